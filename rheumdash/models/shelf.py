@@ -1,7 +1,7 @@
 """The five models, and the bundles that they are served from."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Final, Protocol
 
@@ -35,9 +35,13 @@ MODELS: Final[dict[str, Model]] = {
 
 @dataclass
 class Shelf:
-    """Bundles, each loaded when first asked for. Those in the folder `own` replace the shipped ones."""
+    """Bundles, each loaded when first asked for.
+
+    Those in the folder `own` replace the shipped ones, and those `held` in memory replace both.
+    """
 
     own: Path | None = None
+    held: Mapping[str, Bundle] = field(default_factory=dict, repr=False)
     _loaded: dict[str, Bundle] = field(default_factory=dict, repr=False)
 
     def __post_init__(self) -> None:
@@ -46,7 +50,12 @@ class Shelf:
                 f"{self.own} holds no model. Give the folder that `rheumdash train --out` wrote to."
             )
 
+    def with_bundles(self, bundles: Mapping[str, Bundle]) -> "Shelf":
+        return replace(self, held={**self.held, **bundles}) if bundles else self
+
     def __getitem__(self, model: str) -> Bundle:
+        if model in self.held:
+            return self.held[model]
         if model not in self._loaded:
             folder = (self.own if self.own and (self.own / model).is_dir() else ARTIFACTS) / model
             bundle = bundles.load(folder)

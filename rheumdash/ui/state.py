@@ -8,6 +8,7 @@ import streamlit as st
 
 from rheumdash.clinical.fields import Value
 from rheumdash.clinical.patients import Patients, Record
+from rheumdash.engine.bundle import Bundle
 from rheumdash.models.assess import assess
 from rheumdash.models.options import Options
 from rheumdash.models.shelf import SHIPPED, Shelf
@@ -60,8 +61,17 @@ def serve_from(models: Shelf) -> None:
     _shelf = models
 
 
+def own_models() -> Mapping[str, Bundle]:
+    return st.session_state.get("own_models", {})
+
+
+def use_models(bundles: Mapping[str, Bundle]) -> None:
+    """Replace the served models with these, for this visitor alone."""
+    st.session_state["own_models"] = dict(bundles)
+
+
 def shelf() -> Shelf:
-    return _shelf
+    return _shelf.with_bundles(own_models())
 
 
 def case() -> Case:
@@ -100,4 +110,6 @@ def conventional() -> bool:
 def result(
     record: Record, models: Iterable[str], options: Options | None = None, explain: Container[str] = ()
 ) -> Record:
-    return assess(Patients.from_records([record]), _shelf, options or Options(), models, explain).records()[0]
+    return assess(Patients.from_records([record]), shelf(), options or Options(), models, explain).records()[
+        0
+    ]

@@ -1,0 +1,1 @@
+"""Teaching: guided cases, experiments, the tour and the glossary."""
