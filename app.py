@@ -14,6 +14,7 @@ def main() -> None:
         st.Page("pages/mortality.py", title="Mortality", url_path="mortality"),
         st.Page("pages/flare.py", title="Flare", url_path="flare"),
         st.Page("pages/clinic_list.py", title="Clinic list", url_path="clinic-list"),
+        st.Page("pages/learn.py", title="Learn", url_path="learn"),
         st.Page("pages/evidence.py", title="Evidence", url_path="evidence"),
     ]
     shell.show(st.navigation(pages, position="top"))
