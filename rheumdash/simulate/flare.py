@@ -1,15 +1,15 @@
 """A clinic like that of Chan 2026, visit by visit. A flare brings the patient in on the day it starts."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from typing import Final
+from typing import Any, Final, NamedTuple
 
 import numpy as np
 
 from rheumdash.clinical.fields import FIELDS, VISIT_FIELDS
 from rheumdash.clinical.history import COMORBIDITIES, blood_deviation
 from rheumdash.clinical.patients import Patients, Visits
-from rheumdash.engine.arrays import Floats
+from rheumdash.engine.arrays import Flags, Floats
 from rheumdash.simulate import cohort, copula
 from rheumdash.simulate.cohort import Comparison
 
@@ -17,6 +17,8 @@ DEFAULT_SIZE: Final = 30_000
 
 _FIRST_DAY = FIELDS["visit_date"].encode("2018-01-01")
 _RISING_WITH_BASDAI = ("basdai", "basfi", "basg", "spinal_pain")
+_FUTURES = 100
+_FRAILTY_NODES = 21
 
 
 def _log_hazard(now: Mapping[str, Floats], earlier_basdai: Floats, ratios: Mapping[str, float]) -> Floats:
@@ -30,60 +32,140 @@ def _log_hazard(now: Mapping[str, Floats], earlier_basdai: Floats, ratios: Mappi
     return np.sum([np.log(ratio) * exposures[name] for name, ratio in ratios.items()], axis=0)
 
 
-def simulate(n: int, rng: np.random.Generator) -> Patients:
-    given, survey = copula.parameters("flare"), copula.survey()
-    variables, follows = given["variables"], given["follows"]
-    course, hazard, ratios = (copula.values_of(given[part]) for part in ("course", "hazard", "hazard_ratios"))
-    lasting = copula.normal_scores(variables, follows, n, rng, survey)
-    person = {name: copula.from_score(variables[name], score) for name, score in lasting.items()}
-    measured = [name for name in variables if name in VISIT_FIELDS and name != "on_btsdmard"]
+class _State(NamedTuple):
+    """Everyone at their latest visit. `endured` is the hazard lived through so far, frailty aside."""
 
-    def measure() -> dict[str, Floats]:
-        fresh, share = (
-            copula.normal_scores(variables, follows, n, rng, survey),
-            course["within_patient_share"],
+    now: Mapping[str, Floats]
+    earlier_basdai: Floats
+    years: Floats
+    treated: Flags
+    stopped: Flags
+    flared: Flags
+    flares: Floats
+    endured: Floats
+
+
+class _Clinic:
+    """The patients' lasting traits, and how one visit leads to the next."""
+
+    def __init__(self, n: int, rng: np.random.Generator) -> None:
+        self.n, self.rng, self.given, self.survey = n, rng, copula.parameters("flare"), copula.survey()
+        self.variables = self.given["variables"]
+        self.course, self.hazard, self.ratios = (
+            copula.values_of(self.given[part]) for part in ("course", "hazard", "hazard_ratios")
         )
+        self.lasting = self._scores()
+        self.person = {name: copula.from_score(self.variables[name], z) for name, z in self.lasting.items()}
+        self.measured = [name for name in self.variables if name in VISIT_FIELDS and name != "on_btsdmard"]
+
+        now, self.frailty = self._measure(self.measured), rng.normal(0, self.hazard["frailty_sd"], n)
+        earlier_basdai = self._measure(["basdai"])["basdai"]
+        usual = _log_hazard(self.person | now, earlier_basdai, self.ratios) + self.frailty
+        self.on_treatment, self.after_stopping = (
+            cohort.solve_rising(lambda at: float(-np.expm1(-np.exp(usual + at)).mean()), self.hazard[state])
+            for state in ("on_treatment", "after_stopping")
+        )
+        none, no = np.zeros(n), np.zeros(n, dtype=bool)
+        self.first = _State(now, earlier_basdai, none, self.person["on_btsdmard"] == 1, no, no, none, none)
+
+    def _scores(self) -> dict[str, Floats]:
+        return copula.normal_scores(self.variables, self.given["follows"], self.n, self.rng, self.survey)
+
+    def _measure(self, names: Iterable[str]) -> dict[str, Floats]:
+        fresh, share = self._scores(), self.course["within_patient_share"]
         scores = {
-            name: np.sqrt(1 - share) * lasting[name] + np.sqrt(share) * fresh[name] for name in measured
+            name: np.sqrt(1 - share) * self.lasting[name] + np.sqrt(share) * fresh[name] for name in names
         }
-        return {name: copula.from_score(variables[name], score) for name, score in scores.items()}
+        return {name: copula.from_score(self.variables[name], score) for name, score in scores.items()}
 
-    now, frailty = measure(), rng.normal(0, hazard["frailty_sd"], n)
-    earlier_basdai = measure()["basdai"]
-    usual = _log_hazard(person | now, earlier_basdai, ratios) + frailty
-    on_treatment, after_stopping = (
-        cohort.solve_rising(lambda at: float(-np.expm1(-np.exp(usual + at)).mean()), hazard[state])
-        for state in ("on_treatment", "after_stopping")
-    )
+    def after(self, state: _State, may_flare: bool = True) -> _State:
+        """The next visit. A course that may not flare only counts hazard, so it skips the idle scores."""
+        course, treated, stopped = self.course, state.treated, state.stopped
+        untreated = ~treated * np.log(self.hazard["untreated"])
+        level = np.where(stopped, self.after_stopping, self.on_treatment + untreated)
+        log_rate = level + _log_hazard({**self.person, **state.now}, state.earlier_basdai, self.ratios)
+        gap = self.rng.uniform(course["shortest_gap_days"], course["longest_gap_days"], self.n) / 365.25
+        to_flare = np.maximum(self.rng.exponential(1 / np.exp(log_rate + self.frailty)), 2 / 365.25)
+        flared = (to_flare < gap) & may_flare
+        elapsed = np.where(flared, to_flare, gap)
+        stops = treated & ~flared & (self.rng.random(self.n) < course["stops_a_year"] * gap)
 
-    years, flared = np.zeros(n), np.zeros(n, dtype=bool)
-    treated, stopped = person["on_btsdmard"] == 1, np.zeros(n, dtype=bool)
-    rounds, owners = [], []
-    while (attending := years <= person["followed_years"]).any():
-        seen = now | {"visit_date": _FIRST_DAY + np.round(years * 365.25), "on_btsdmard": treated * 1.0}
-        rounds.append({name: values[attending] for name, values in (seen | {"flare": flared * 1.0}).items()})
-        owners.append(np.flatnonzero(attending))
-
-        level = np.where(stopped, after_stopping, on_treatment + ~treated * np.log(hazard["untreated"]))
-        rate = np.exp(level + _log_hazard(person | now, earlier_basdai, ratios) + frailty)
-        gap = rng.uniform(course["shortest_gap_days"], course["longest_gap_days"], n) / 365.25
-        to_flare = np.maximum(rng.exponential(1 / rate), 2 / 365.25)
-        flared = to_flare < gap
-        years = years + np.minimum(to_flare, gap)
-
-        stops = treated & ~flared & (rng.random(n) < course["stops_a_year"] * gap)
-        treated, stopped = (treated & ~stops) | (stopped & flared), (stopped & ~flared) | stops
-        earlier_basdai, before, now = now["basdai"], now, measure()
         rises = dict.fromkeys(_RISING_WITH_BASDAI, course["basdai_rise"]) | {"asdas": course["asdas_rise"]}
-        for name, rise in rises.items():
-            raised = np.minimum(np.maximum(before[name] + rise, now[name]), variables[name]["max"])
-            now[name] = np.where(flared, raised, now[name])
+        now = self._measure(
+            name for name in self.measured if may_flare or name not in rises or name == "basdai"
+        )
+        for name in rises.keys() & now.keys():
+            raised = np.maximum(state.now[name] + rises[name], now[name])
+            now[name] = np.where(flared, np.minimum(raised, self.variables[name]["max"]), now[name])
+        return _State(
+            now,
+            state.now["basdai"],
+            state.years + elapsed,
+            (treated & ~stops) | (stopped & flared),
+            (stopped & ~flared) | stops,
+            flared,
+            state.flares + flared,
+            state.endured + np.exp(log_rate) * elapsed,
+        )
 
-    columns = cohort.recorded({name: np.concatenate([each[name] for each in rounds]) for name in rounds[0]})
-    standing = {name: values for name, values in person.items() if name not in VISIT_FIELDS}
-    return replace(
-        cohort.as_patients(standing, "axspa"), visits=Visits.ordered(columns, np.concatenate(owners))
-    )
+    def attended(self, attends: Callable[[int, _State], Flags]) -> tuple[Patients, list[_State]]:
+        """The record of the visits that `attends` picks by number and state, and the state at each round."""
+        state, states, rounds, owners = self.first, [], [], []
+        while (attending := attends(len(states), state)).any():
+            seen = {
+                **state.now,
+                "visit_date": _FIRST_DAY + np.round(state.years * 365.25),
+                "on_btsdmard": state.treated * 1.0,
+                "flare": state.flared * 1.0,
+            }
+            rounds.append({name: values[attending] for name, values in seen.items()})
+            owners.append(np.flatnonzero(attending))
+            states.append(state)
+            state = self.after(state)
+        columns = cohort.recorded(
+            {name: np.concatenate([each[name] for each in rounds]) for name in rounds[0]}
+        )
+        standing = {name: values for name, values in self.person.items() if name not in VISIT_FIELDS}
+        visits = Visits.ordered(columns, np.concatenate(owners))
+        return replace(cohort.as_patients(standing, "axspa"), visits=visits), states
+
+    def year_of_hazard(self, start: _State) -> Floats:
+        """The hazard, frailty aside, of one possible year without a flare."""
+        state, total = start, np.zeros(self.n)
+        while ((left := start.years + 1 - state.years) > 0).any():
+            before, state = state, self.after(state, may_flare=False)
+            total += (state.endured - before.endured) * np.clip(left / (state.years - before.years), 0, 1)
+        return total
+
+
+def simulate(n: int, rng: np.random.Generator) -> Patients:
+    clinic = _Clinic(n, rng)
+    return clinic.attended(lambda _, state: state.years <= clinic.person["followed_years"])[0]
+
+
+def with_truth(n: int, rng: np.random.Generator) -> tuple[Patients, Floats]:
+    """Patients up to an index visit, and each one's true risk of a flare in the 12 months after it.
+
+    The index visit's number is drawn before any visit happens, so it says nothing of what follows. The risk
+    does not know the hidden frailty: it averages over the frailties that the patient's past flares make
+    likely. It does know the usual level about which each score varies, which a model can only estimate.
+    """
+    clinic = _Clinic(n, rng)
+    mean_gap = (clinic.course["shortest_gap_days"] + clinic.course["longest_gap_days"]) / 2 / 365.25
+    index = rng.uniform(0, 1 + clinic.person["followed_years"] / mean_gap).astype(int)
+    patients, states = clinic.attended(lambda number, _: number <= index)
+
+    def at_index(rounds: Iterable[Any]) -> Any:
+        return np.array(list(rounds))[index, np.arange(n)]
+
+    nows, *others = zip(*states, strict=True)
+    start = _State({name: at_index(now[name] for now in nows) for name in nows[0]}, *map(at_index, others))
+
+    nodes, weights = np.polynomial.hermite_e.hermegauss(_FRAILTY_NODES)
+    frailty = np.exp(clinic.hazard["frailty_sd"] * nodes)[:, None]
+    likely = weights[:, None] * frailty**start.flares * np.exp(-frailty * start.endured)
+    spared = np.mean([np.exp(-frailty * clinic.year_of_hazard(start)) for _ in range(_FUTURES)], axis=0)
+    return patients, 1 - (likely * spared).sum(axis=0) / likely.sum(axis=0)
 
 
 def compare(patients: Patients) -> list[Comparison]:

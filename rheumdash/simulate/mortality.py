@@ -42,7 +42,19 @@ def risk_terms(columns: Mapping[str, Floats]) -> dict[str, Floats]:
 
 def simulate(n: int, rng: np.random.Generator, survey: copula.Entry | None = None) -> Patients:
     """`survey` replaces the shipped NHANES estimates, so that they can be cross-validated."""
-    given, survey = copula.parameters("mortality"), survey or copula.survey()
+    return _followed(copula.parameters("mortality"), survey or copula.survey(), n, rng)[0]
+
+
+def with_truth(n: int, rng: np.random.Generator) -> tuple[Patients, Floats]:
+    """The patients of `simulate`, and each one's true risk of death within five years."""
+    patients, rates = _followed(copula.parameters("mortality"), copula.survey(), n, rng)
+    return patients, -np.expm1(-rates[:, :5].sum(axis=1))
+
+
+def _followed(
+    given: copula.Entry, survey: copula.Entry, n: int, rng: np.random.Generator
+) -> tuple[Patients, Floats]:
+    """Patients followed to death or censoring, and each one's death rate year by year."""
     variables, hazard = survey["distributions"] | given["variables"], copula.values_of(given["hazard"])
 
     def relative_hazard(columns: Mapping[str, Floats]) -> Floats:
@@ -64,7 +76,7 @@ def simulate(n: int, rng: np.random.Generator, survey: copula.Entry | None = Non
         "followup_years": np.minimum(lived, columns["censored_years"]),
         "chronic_kidney_disease": cohort.kidney_disease(columns),
     }
-    return cohort.as_patients(columns | followed, "ra")
+    return cohort.as_patients(columns | followed, "ra"), rates
 
 
 def _mean_by_age_and_sex(known: Mapping[str, Floats], values: Floats, wanted: Mapping[str, Floats]) -> Floats:
