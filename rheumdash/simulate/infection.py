@@ -136,12 +136,17 @@ def _as_recorded(columns: dict[str, Floats], rng: np.random.Generator) -> Patien
     return cohort.as_patients(columns | recorded, "ra")
 
 
-def simulate(n: int, rng: np.random.Generator) -> Patients:
+def with_truth(n: int, rng: np.random.Generator) -> tuple[Patients, Floats]:
+    """A cohort, and each patient's true risk on the drug given."""
     columns = _baseline(n, rng, "hong_kong")
     intercept, slopes = coefficients()
     margin = intercept + _terms(columns, _fitted_variables()) @ slopes
     risk = sigmoid(margin + _steroid_log_odds(columns["prednisolone_mg"]))
-    return _as_recorded(columns | {"infection": (rng.random(n) < risk).astype(float)}, rng)
+    return _as_recorded(columns | {"infection": (rng.random(n) < risk).astype(float)}, rng), risk
+
+
+def simulate(n: int, rng: np.random.Generator) -> Patients:
+    return with_truth(n, rng)[0]
 
 
 def united_states_case_mix(n: int, rng: np.random.Generator) -> Patients:

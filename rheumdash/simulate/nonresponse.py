@@ -6,14 +6,15 @@ import numpy as np
 
 from rheumdash.clinical.drugs import drugs_in
 from rheumdash.clinical.patients import Patients
-from rheumdash.engine.arrays import sigmoid
+from rheumdash.engine.arrays import Floats, sigmoid
 from rheumdash.simulate import cohort, copula
 from rheumdash.simulate.cohort import Comparison
 
 DEFAULT_SIZE: Final = 400_000
 
 
-def simulate(n: int, rng: np.random.Generator) -> Patients:
+def with_truth(n: int, rng: np.random.Generator) -> tuple[Patients, Floats]:
+    """A cohort, and the true chance that each course proves ineffective."""
     given = copula.parameters("nonresponse")
     assumed, drugs = copula.values_of(given["cohort"]), given["drugs"]["given"]
     columns = copula.draw(given["variables"], given["follows"], n, rng, copula.survey())
@@ -38,7 +39,12 @@ def simulate(n: int, rng: np.random.Generator) -> Patients:
         np.log(ratio) * exposures[name] for name, ratio in copula.values_of(given["odds_ratios"]).items()
     )
     intercept = cohort.solve_rising(lambda at: float(sigmoid(margin + at).mean()), assumed["rate"])
-    return p.with_columns(ineffective=rng.random(n) < sigmoid(margin + intercept))
+    risk = sigmoid(margin + intercept)
+    return p.with_columns(ineffective=rng.random(n) < risk), risk
+
+
+def simulate(n: int, rng: np.random.Generator) -> Patients:
+    return with_truth(n, rng)[0]
 
 
 def compare(patients: Patients) -> list[Comparison]:

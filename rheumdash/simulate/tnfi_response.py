@@ -3,9 +3,11 @@
 from typing import Final
 
 import numpy as np
+from scipy.special import ndtr
 
 from rheumdash.clinical.patients import Patients
 from rheumdash.clinical.scores import eular_response
+from rheumdash.engine.arrays import Floats
 from rheumdash.simulate import cohort, copula
 from rheumdash.simulate.cohort import Comparison
 
@@ -15,7 +17,8 @@ DEFAULT_SIZE: Final = 80_000
 _LOGISTIC_SD = 1.7
 
 
-def simulate(n: int, rng: np.random.Generator) -> Patients:
+def with_truth(n: int, rng: np.random.Generator) -> tuple[Patients, Floats]:
+    """A cohort, and each patient's true chance of a response to the drug given."""
     given = copula.parameters("tnfi_response")
     columns = copula.draw(given["variables"], given["follows"], n, rng, copula.survey())
     columns["weight_kg"] = columns["bmi"] * (columns["height_cm"] / 100) ** 2
@@ -38,9 +41,15 @@ def simulate(n: int, rng: np.random.Generator) -> Patients:
     )
     after = np.clip(before - rng.normal(expected, fall["sd"]), fall["lowest_das28"], 10).round(2)
     after = np.where(rng.random(n) < fall["stopped_early"], before, after)
-    return patients.with_columns(
-        das28_change=(after - before).round(2), eular_response=eular_response(before, after)
-    )
+    outcomes = {"das28_change": (after - before).round(2), "eular_response": eular_response(before, after)}
+    # The EULAR rule as the highest later DAS28 that is a response, for scores rounded to hundredths.
+    highest = np.maximum(before - 1.205, np.minimum(before - 0.605, 5.105))
+    chance = (1 - fall["stopped_early"]) * ndtr((highest - before + expected) / fall["sd"])
+    return patients.with_columns(**outcomes), chance
+
+
+def simulate(n: int, rng: np.random.Generator) -> Patients:
+    return with_truth(n, rng)[0]
 
 
 def compare(patients: Patients) -> list[Comparison]:
