@@ -1,27 +1,40 @@
-"""The artefact format: a folder holding `manifest.json` and `arrays.npz`. Data only, never a pickle."""
+"""The artefact format: a manifest, arrays and findings. Data only, never a pickle."""
 
 import hashlib
 import io
 import json
-from collections.abc import Mapping
+import zipfile
+import zlib
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
-from pathlib import Path
 from typing import Any, Final
 
 import numpy as np
 
+from rheumdash.engine import findings as found
+from rheumdash.engine import soundness
 from rheumdash.engine.curves import Curves
+from rheumdash.engine.findings import Findings
 from rheumdash.engine.impute import Imputer
 from rheumdash.engine.predictor import Predictor, Scorer
 from rheumdash.engine.trees import Trees
+from rheumdash.engine.votes import Votes
 
-FORMAT_VERSION: Final = 1
+# Format 1 has no findings and no votes, and its checksum covers the arrays alone.
+FORMAT_VERSION: Final = 2
 MANIFEST: Final = "manifest.json"
 ARRAYS: Final = "arrays.npz"
+FINDINGS: Final = "findings.json"
+MOST_BYTES: Final = 200_000_000
 
-_FORMS: Final[dict[str, type[Scorer]]] = {"curves": Curves, "trees": Trees}
+_FORMS: Final[dict[str, type[Scorer]]] = {"curves": Curves, "trees": Trees, "votes": Votes}
 _PREDICTOR_ARRAYS = ("offsets", "slopes", "covariance", "shortfalls", "reference")
 _REFERENCE_PREDICTIONS = 8
+# All that reading a damaged zip, JSON or array file can raise.
+DAMAGE: Final = (
+    OSError, ValueError, LookupError, TypeError, AttributeError, EOFError, MemoryError, RuntimeError,
+    zipfile.BadZipFile, zlib.error,
+)  # fmt: skip
 
 
 class BundleError(ValueError):
@@ -36,9 +49,11 @@ class Bundle:
     facts: Mapping[str, Any]
     scorers: Mapping[str, Scorer] = field(default_factory=dict)
     version: str = ""
+    findings: Findings = field(default_factory=Findings)
 
 
-def save(bundle: Bundle, folder: Path) -> None:
+def pack(bundle: Bundle) -> dict[str, bytes]:
+    """A bundle's files, by name."""
     arrays: dict[str, Any] = {}
     scorers = {**bundle.scorers, **{name: p.scorer for name, p in bundle.predictors.items()}}
     for name, scorer in scorers.items():
@@ -48,9 +63,11 @@ def save(bundle: Bundle, folder: Path) -> None:
         arrays |= {f"{name}.{part}": getattr(p, part) for part in _PREDICTOR_ARRAYS}
     packed = io.BytesIO()
     np.savez_compressed(packed, **arrays)
+    files = {ARRAYS: packed.getvalue(), FINDINGS: found.to_json(bundle.findings)}
     manifest = {
         "format_version": FORMAT_VERSION,
-        "sha256": hashlib.sha256(packed.getvalue()).hexdigest(),
+        "sha256": "",
+        "files": {name: _checksum(content) for name, content in files.items()},
         "forms": {name: type(scorer).__name__.lower() for name, scorer in scorers.items()},
         "predictors": {
             name: {"features": p.features, "reference_predictions": _reference_predictions(p)}
@@ -58,46 +75,95 @@ def save(bundle: Bundle, folder: Path) -> None:
         },
         "facts": bundle.facts,
     }
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / ARRAYS).write_bytes(packed.getvalue())
-    (folder / MANIFEST).write_text(json.dumps(manifest, indent=1, allow_nan=False) + "\n", encoding="utf-8")
+    manifest["sha256"] = _own_checksum(manifest)
+    return files | {MANIFEST: (json.dumps(manifest, indent=1, allow_nan=False) + "\n").encode()}
 
 
-def load(folder: Path) -> Bundle:
-    """Read a bundle, and prove that it still predicts what it did when it was saved."""
+def unpack(read: Callable[[str], bytes], place: str) -> Bundle:
+    """Read a bundle's files by name, and prove that it still predicts what it did when it was packed."""
     try:
-        return _unpack(json.loads((folder / MANIFEST).read_bytes()), (folder / ARRAYS).read_bytes())
-    except (OSError, ValueError, LookupError, TypeError) as error:
-        raise BundleError(f"The model in {folder} cannot be used: {error}") from error
+        manifest = json.loads(read(MANIFEST))
+        files = _verified(manifest, read)
+        predictors, scorers = _models(manifest, files[ARRAYS])
+        findings = found.from_json(files.get(FINDINGS, b"{}"))
+        return Bundle(predictors, dict(manifest["facts"]), scorers, manifest["sha256"][:8], findings)
+    except json.JSONDecodeError as error:
+        raise BundleError(
+            f"The model in {place} cannot be used: {MANIFEST} is damaged or cut short."
+        ) from error
+    except DAMAGE as error:
+        reason = f"{error} is missing" if isinstance(error, KeyError) else error
+        raise BundleError(f"The model in {place} cannot be used: {reason}.") from error
 
 
-def _unpack(manifest: dict[str, Any], packed: bytes) -> Bundle:
-    if manifest["format_version"] != FORMAT_VERSION:
-        raise ValueError(
-            f"it has format {manifest['format_version']}, and this release reads {FORMAT_VERSION}"
-        )
-    if hashlib.sha256(packed).hexdigest() != manifest["sha256"]:
-        raise ValueError(f"{ARRAYS} does not match its checksum")
-    arrays = np.load(io.BytesIO(packed), allow_pickle=False)
+def sealed(bundle: Bundle) -> Bundle:
+    """A new bundle as it will be once saved and loaded: checked, and with its version."""
+    return unpack(pack(bundle).__getitem__, "memory")
+
+
+def opened_zip(packed: bytes) -> zipfile.ZipFile:
+    archive = zipfile.ZipFile(io.BytesIO(packed))
+    if sum(entry.file_size for entry in archive.infolist()) > MOST_BYTES:
+        raise ValueError(f"it would unpack to more than {MOST_BYTES // 10**6} MB")
+    if any(
+        entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for entry in archive.infolist()
+    ):
+        raise ValueError("it is compressed in an unusual way")
+    return archive
+
+
+def _checksum(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _own_checksum(manifest: Mapping[str, Any]) -> str:
+    """Of the manifest's content, so that other line endings leave it alone."""
+    return _checksum(json.dumps({**manifest, "sha256": ""}).encode())
+
+
+def _verified(manifest: Mapping[str, Any], read: Callable[[str], bytes]) -> dict[str, bytes]:
+    version = manifest["format_version"]
+    if version not in (1, FORMAT_VERSION):
+        raise ValueError(f"it has format {version!r:.20}, and this release reads up to {FORMAT_VERSION}")
+    if version == 1:
+        checksums = {ARRAYS: manifest["sha256"]}
+    elif _own_checksum(manifest) == manifest["sha256"]:
+        checksums = {name: manifest["files"][name] for name in (ARRAYS, FINDINGS)}
+    else:
+        raise ValueError(f"{MANIFEST} does not match its checksum")
+    files = {name: read(name) for name in checksums}
+    for name, content in files.items():
+        if _checksum(content) != checksums[name]:
+            raise ValueError(f"{name} does not match its checksum")
+    return files
+
+
+def _models(manifest: Mapping[str, Any], packed: bytes) -> tuple[dict[str, Predictor], dict[str, Scorer]]:
+    archive = opened_zip(packed)
+
+    def array(name: str) -> Any:
+        return np.lib.format.read_array(archive.open(f"{name}.npy"), allow_pickle=False)
 
     def parts(kind: type, prefix: str) -> dict[str, Any]:
-        return {part.name: arrays[f"{prefix}.{part.name}"] for part in fields(kind)}
+        return {part.name: array(f"{prefix}.{part.name}") for part in fields(kind)}
 
     forms = {name: _FORMS[form] for name, form in manifest["forms"].items()}
     scorers = {name: form(**parts(form, f"{name}.scorer")) for name, form in forms.items()}
+    for scorer in scorers.values():
+        soundness.check(scorer)
     predictors = {}
     for name, entry in manifest["predictors"].items():
-        predictors[name] = Predictor(
+        predictor = predictors[name] = Predictor(
             tuple(entry["features"]),
             scorers.pop(name),
             Imputer(**parts(Imputer, f"{name}.imputer")),
-            **{part: arrays[f"{name}.{part}"] for part in _PREDICTOR_ARRAYS},
+            **{part: array(f"{name}.{part}") for part in _PREDICTOR_ARRAYS},
         )
-        if not np.allclose(
-            _reference_predictions(predictors[name]), entry["reference_predictions"], atol=1e-6
-        ):
+        if isinstance(predictor.scorer, Trees) and predictor.scorer.feature.max() >= len(predictor.features):
+            raise ValueError("a tree asks for an input that the model lacks")
+        if not np.allclose(_reference_predictions(predictor), entry["reference_predictions"], atol=1e-6):
             raise ValueError(f"'{name}' no longer gives its reference predictions")
-    return Bundle(predictors, manifest["facts"], scorers, version=manifest["sha256"][:8])
+    return predictors, scorers
 
 
 def _reference_predictions(predictor: Predictor) -> list[float]:

@@ -2,12 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 from typing import Final, Protocol
 
+from rheumdash.clinical.derive import derive
 from rheumdash.clinical.patients import Patients
-from rheumdash.engine import bundle as bundles
-from rheumdash.engine.bundle import MANIFEST, Bundle, BundleError
+from rheumdash.engine import findings, storage
+from rheumdash.engine.bundle import DAMAGE, Bundle, BundleError
+from rheumdash.engine.findings import Findings
 from rheumdash.models import flare, infection, mortality, nonresponse, tnfi_response
 from rheumdash.models.features import Feature
 from rheumdash.models.options import Options
@@ -31,6 +34,7 @@ MODELS: Final[dict[str, Model]] = {
     "mortality": mortality,
     "flare": flare,
 }
+_ANYBODY = {"age": 50, "sex": "female", "das28_esr": 5, "visits": [{"visit_date": "2020-01-01"}]}
 
 
 @dataclass
@@ -45,10 +49,15 @@ class Shelf:
     _loaded: dict[str, Bundle] = field(default_factory=dict, repr=False)
 
     def __post_init__(self) -> None:
-        if self.own and not any((self.own / model / MANIFEST).is_file() for model in MODELS):
+        if self.own and not self.held and not any((self.own / model).is_dir() for model in MODELS):
             raise BundleError(
                 f"{self.own} holds no model. Give the folder that `rheumdash train --out` wrote to."
             )
+
+    @classmethod
+    def at(cls, place: Path) -> "Shelf":
+        """With the models in a folder, or in a zip file, in place of the shipped ones."""
+        return cls(held=from_zip(place.read_bytes(), place.name)) if place.is_file() else cls(place)
 
     def with_bundles(self, bundles: Mapping[str, Bundle]) -> "Shelf":
         return replace(self, held={**self.held, **bundles}) if bundles else self
@@ -57,12 +66,38 @@ class Shelf:
         if model in self.held:
             return self.held[model]
         if model not in self._loaded:
-            folder = (self.own if self.own and (self.own / model).is_dir() else ARTIFACTS) / model
-            bundle = bundles.load(folder)
-            if bundle.facts.get("model") != model:
-                raise BundleError(f"The bundle in {folder} is not a {model} model.")
-            self._loaded[model] = bundle
+            if self.own and (folder := self.own / model).is_dir():
+                self._loaded[model] = _tried(storage.load(folder), model, str(folder))
+            else:
+                self._loaded[model] = storage.load(ARTIFACTS / model)
         return self._loaded[model]
+
+
+def from_zip(packed: bytes, name: str) -> dict[str, Bundle]:
+    """The models in a downloaded file, by name."""
+    bundles = storage.from_zip(packed, name)
+    models = [str(bundle.facts.get("model")) for bundle in bundles]
+    if not MODELS.keys() >= set(models) or len(set(models)) < len(models):
+        raise BundleError(f"{name} must hold RheumDash models, and no more than one of each.")
+    return {model: _tried(bundle, model, name) for model, bundle in zip(models, bundles, strict=True)}
+
+
+def _tried(bundle: Bundle, model: str, place: str) -> Bundle:
+    """Score one patient now, so that a bundle with a fact missing is refused here and not on a page."""
+    if bundle.facts.get("model") != model:
+        raise BundleError(f"The bundle in {place} is not a {model} model.")
+    try:
+        MODELS[model].score(derive(Patients.from_records([_ANYBODY])), bundle, Options())
+    except DAMAGE as error:
+        raise BundleError(f"The {model} model in {place} cannot be used: it is incomplete.") from error
+    return bundle
+
+
+@cache
+def paper_findings(model: str) -> Findings | None:
+    """What the `paper` recipe found in a simulated cohort of the paper's size."""
+    file = ARTIFACTS / "paper" / f"{model}.json"
+    return findings.from_json(file.read_bytes()) if file.is_file() else None
 
 
 SHIPPED: Final = Shelf()

@@ -6,7 +6,7 @@ import shutil
 import numpy as np
 import pytest
 
-from rheumdash.engine import bundle
+from rheumdash.engine import bundle, storage
 from rheumdash.engine.arrays import sigmoid
 from rheumdash.engine.curves import Curves
 from rheumdash.engine.impute import Imputer
@@ -109,7 +109,7 @@ def folder(tmp_path):
 
 
 def test_a_bundle_is_saved_again_byte_for_byte(folder, tmp_path):
-    bundle.save(bundle.load(folder), tmp_path / "again")
+    storage.save(storage.load(folder), tmp_path / "again")
     assert (tmp_path / "again" / bundle.MANIFEST).read_bytes() == (folder / bundle.MANIFEST).read_bytes()
 
 
@@ -130,7 +130,7 @@ def test_a_damaged_bundle_is_refused_with_the_reason(folder, change, words):
     change(manifest)
     (folder / bundle.MANIFEST).write_text(json.dumps(manifest))
     with pytest.raises(bundle.BundleError, match=words):
-        bundle.load(folder)
+        storage.load(folder)
 
 
 def test_shipped_artefacts_are_small_plain_data():

@@ -1,0 +1,33 @@
+"""A forest that averages its trees' probabilities, as scikit-learn's does."""
+
+from dataclasses import dataclass, field, replace
+from typing import Final, Self
+
+import numpy as np
+
+from rheumdash.engine.arrays import Floats, logit
+from rheumdash.engine.trees import Trees
+
+# A unanimous vote has no finite log-odds.
+LEAST_SHARE: Final = 1e-3
+
+
+@dataclass(frozen=True)
+class Votes(Trees):
+    """The leaves add up to a probability. The margin is `slope` times its log-odds."""
+
+    slope: Floats = field(default_factory=lambda: np.array(1.0))
+
+    def margin(self, rows: Floats) -> Floats:
+        return self.slope * logit(np.clip(super().margin(rows), LEAST_SHARE, 1 - LEAST_SHARE))
+
+    def shapley(self, row: Floats, reference: Floats) -> Floats:
+        """The probability's Shapley values, stretched to the margin one reference row at a time."""
+        shares = super().shapley(row, reference)
+        gap, share = shares.sum(axis=1), np.clip(super().margin(row[None]), LEAST_SHARE, 1 - LEAST_SHARE)
+        tangent = np.full(len(gap), self.slope / (share * (1 - share)))
+        rise = self.margin(row[None]) - self.margin(reference)
+        return shares * np.divide(rise, gap, out=tangent, where=abs(gap) > 1e-7)[:, None]
+
+    def scaled(self, factor: float) -> Self:
+        return replace(self, slope=self.slope * factor)
