@@ -4,13 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rheumdash.engine.arrays import Floats, logit, sigmoid
+from rheumdash.engine.arrays import Z95, Floats, logit, sigmoid
 
 
 def auroc(outcome: Floats, score: Floats) -> float:
-    """The chance that a case outranks a non-case, ties counting half."""
+    """The chance that a case outranks a non-case, ties counting half. NaN without both."""
     others = np.sort(score[outcome == 0])
     cases = score[outcome == 1]
+    if not len(cases) or not len(others):
+        return np.nan
     below = np.searchsorted(others, cases, "left") + np.searchsorted(others, cases, "right")
     return float(below.mean() / 2 / len(others))
 
@@ -19,32 +21,51 @@ def log_losses(outcome: Floats, probability: Floats) -> Floats:
     return -np.log(np.where(outcome == 1, probability, 1 - probability))
 
 
-def logistic_fit(design: Floats, outcome: Floats) -> Floats:
+def logistic_fit(
+    design: Floats, outcome: Floats, weight: Floats | float = 1, offset: Floats | float = 0
+) -> Floats:
     """Maximum-likelihood coefficients by Newton's method. A trace of ridge keeps empty cells finite."""
     ridge = 1e-3 * np.eye(design.shape[1])
     coefficients = np.zeros(design.shape[1])
     for _ in range(50):
-        p = sigmoid(design @ coefficients)
-        information = design.T @ (design * (p * (1 - p))[:, None]) + ridge
-        step = np.linalg.solve(information, design.T @ (outcome - p) - ridge @ coefficients)
-        coefficients += step
-        if abs(step).max() < 1e-8:
+        p = sigmoid(design @ coefficients + offset)
+        information = design.T @ (design * (weight * p * (1 - p))[:, None]) + ridge
+        step = np.linalg.solve(information, design.T @ (weight * (outcome - p)) - ridge @ coefficients)
+        # From a poor offset, a full step can overshoot for good.
+        coefficients += step / max(1, abs(design @ step).mean() / 3)
+        if abs(step).max() < 1e-6:
             break
     return coefficients
 
 
-def summary(outcome: Floats, probability: Floats) -> dict[str, float]:
-    """Discrimination and calibration. A calibration slope under 1 means predictions are too extreme."""
-    design = np.column_stack([np.ones(len(outcome)), logit(probability)])
+def fit_measures(outcome: Floats, probability: Floats, weight: Floats) -> dict[str, float]:
+    """A calibration slope under 1 means predictions are too extreme; an intercept under 0, too high."""
+    log_odds, ones = logit(np.clip(probability, 1e-9, 1 - 1e-9)), np.ones((len(outcome), 1))
+    observed = outcome @ weight / len(outcome)
+    slope = intercept = np.nan
+    if 0 < observed < 1 - 1e-9:
+        intercept = logistic_fit(ones, outcome, weight, log_odds)[0]
+        if np.ptp(log_odds):
+            slope = logistic_fit(np.column_stack([ones, log_odds - log_odds.mean()]), outcome, weight)[1]
     return {
-        "n": len(outcome),
-        "events": int(outcome.sum()),
-        "auroc": auroc(outcome, probability),
-        "brier": float(np.mean((probability - outcome) ** 2)),
-        "observed": float(outcome.mean()),
+        "brier": float(np.mean(weight * (probability - outcome) ** 2)),
+        "observed": float(observed),
         "predicted": float(probability.mean()),
-        "calibration_slope": float(logistic_fit(design, outcome)[1]),
+        "calibration_slope": float(slope),
+        "calibration_intercept": float(intercept),
     }
+
+
+def summary(outcome: Floats, probability: Floats) -> dict[str, float]:
+    counts = {"n": len(outcome), "events": int(outcome.sum()), "auroc": auroc(outcome, probability)}
+    return counts | fit_measures(outcome, probability, np.ones(len(outcome)))
+
+
+def wilson(share: float, size: float) -> tuple[float, float]:
+    """The 95% score interval of a proportion."""
+    reach = Z95 * np.sqrt(max(share * (1 - share), 0) * size + Z95**2 / 4)
+    low, high = (share * size + Z95**2 / 2 + np.array([-reach, reach])) / (size + Z95**2)
+    return float(low), float(high)
 
 
 @dataclass(frozen=True)

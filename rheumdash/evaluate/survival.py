@@ -11,16 +11,29 @@ def c_index(time: Floats, event: Floats, risk: Floats) -> float:
     A subject censored at the moment of another's event counts as outliving them.
     """
     order = np.lexsort((-event, time))
-    time, event, risk = time[order], event[order], risk[order]
-    times, first, deaths = np.unique(time[event == 1], return_index=True, return_counts=True)
-    dying = risk[event == 1]
-    concordant = pairs = 0.0
-    for start, count, later in zip(first, deaths, np.searchsorted(time, times) + deaths, strict=True):
-        outlived = risk[later:]
-        for own in dying[start : start + count]:
-            concordant += np.count_nonzero(outlived < own) + np.count_nonzero(outlived == own) / 2
-        pairs += count * len(outlived)
-    return float(concordant / pairs)
+    time, died, rank = time[order], event[order] == 1, np.unique(risk[order], return_inverse=True)[1]
+    deaths = time[died]
+    later = (
+        np.searchsorted(time, deaths)
+        + np.searchsorted(deaths, deaths, "right")
+        - np.searchsorted(deaths, deaths)
+    )
+    pairs = (len(time) - later).sum()
+    below_or_tied = _count_below(rank, np.tile(later, 2), np.append(rank[died], rank[died] + 1))
+    return below_or_tied / 2 / float(pairs) if pairs else np.nan
+
+
+def _count_below(rank: Indices, start: Indices, limit: Indices) -> int:
+    """Over all queries, the ranks from position `start` on that are under `limit`, in n log² n steps.
+
+    Such a rank agrees with the limit down to some bit, where it has 0 and the limit has 1.
+    """
+    size, total = len(rank), 0
+    for bit in range(int(limit.max(initial=0)).bit_length()):
+        keys, asks = np.sort((rank >> bit) * size + np.arange(size)), (limit >> bit) & 1 == 1
+        block = ((limit[asks] >> bit) - 1) * size
+        total += int((np.searchsorted(keys, block + size) - np.searchsorted(keys, block + start[asks])).sum())
+    return total
 
 
 def kaplan_meier(time: Floats, event: Floats, at: Floats) -> tuple[Floats, Floats, Indices]:
@@ -32,6 +45,25 @@ def kaplan_meier(time: Floats, event: Floats, at: Floats) -> tuple[Floats, Float
     variance = np.cumsum(np.append(0, deaths / at_risk / np.maximum(at_risk - deaths, 1)))
     step = np.searchsorted(times, at, "right")
     return survival[step], variance[step], len(time) - np.searchsorted(ordered, at)
+
+
+def band(survival: Floats, reach: Floats) -> tuple[Floats, Floats]:
+    """Log-log limits of a survival curve, whose logarithm is known to within `reach`."""
+    power = np.exp(np.minimum(reach / np.maximum(-np.log(np.maximum(survival, 1e-9)), 1e-9), 20))
+    return survival**power, survival ** (1 / power)
+
+
+def by_horizon(time: Floats, event: Floats, horizon: float) -> tuple[Floats, Floats]:
+    """Whether the event had come by the horizon, and each subject's inverse chance of being seen that long.
+
+    Those censored sooner weigh nothing. The weighted share with the event is then Kaplan-Meier's.
+    """
+    came = (event == 1) & (time <= horizon)
+    times, lost = np.unique(time[event == 0], return_counts=True)
+    # At a tie, events come before censoring.
+    at_risk = len(time) - np.searchsorted(np.sort(time), times, "right") + lost
+    seen = np.cumprod(np.append(1, 1 - lost / at_risk))[np.searchsorted(times, np.minimum(time, horizon))]
+    return came.astype(float), np.divide(1, seen, out=np.zeros(len(time)), where=came | (time >= horizon))
 
 
 def split_into_intervals(time: Floats, event: Floats, intervals: int) -> tuple[Indices, Indices, Floats]:
