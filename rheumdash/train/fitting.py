@@ -57,17 +57,10 @@ def fit(data: Outcomes, paper_learner: Learner, study_share: float, effort: Effo
 
     `study_share` is the real study's size over this cohort's: 1 for real patients.
     """
-    events = int(min(data.outcome.sum(), (1 - data.outcome).sum()))
-    if events < FEWEST_EVENTS:
-        raise TrainingError(
-            f"{FEWEST_EVENTS} patients with and without the outcome are needed; there are {events}."
-        )
+    require_events(data)
     rng = np.random.default_rng(effort.seed)
-    features, rows = _informative(data.features, data.rows)
-    imputer = _imputer(features, rows)
-    may_hide = np.array([feature.name not in _ALWAYS_KNOWN for feature in features])
-    hidden = np.where(may_hide & (rng.random(rows.shape) < _HIDDEN_SHARE), np.nan, rows)
-    sample = Sample(features, _filled(imputer, hidden), data.row_of, data.interval, data.outcome)
+    sample, imputer = sample_of(data, rng)
+    rows = sample.rows
 
     fold = (rng.permutation(data.patient.max() + 1) % _FOLDS)[data.patient]
     paper, additive = (
@@ -80,11 +73,6 @@ def fit(data: Outcomes, paper_learner: Learner, study_share: float, effort: Effo
         objections.insert(0, f"its held-out log loss is {excess.mean() / additive.losses.mean():.1%} worse")
     chosen = additive if objections else paper
 
-    margin = chosen.scorer.margin(sample.rows)
-    slopes, covariance = _uncertainty(sample, imputer, margin, chosen.offsets, study_share)
-    shortfalls = _shortfalls(sample.rows[rng.permutation(len(rows))[:10_000]], imputer, chosen.scorer)
-    reference = _reference(sample, chosen.scorer, rng)
-    names = tuple(feature.name for feature in features)
     report = {
         "learner": chosen.name,
         "paper_learner": paper.name,
@@ -92,10 +80,39 @@ def fit(data: Outcomes, paper_learner: Learner, study_share: float, effort: Effo
         "log_loss": {each.name: float(each.losses.mean()) for each in (paper, additive)},
         "export_error": max(paper.export_error, additive.export_error),
     }
-    predictor = Predictor(
-        names, chosen.scorer, imputer, chosen.offsets, slopes, covariance, shortfalls, reference
-    )
+    predictor = predictor_of(sample, imputer, chosen.scorer, chosen.offsets, study_share, rng)
     return Fit(predictor, sample, chosen.held_out, report)
+
+
+def require_events(data: Outcomes, fewest: int = FEWEST_EVENTS) -> None:
+    """Counts patients, since one flare is the outcome of several visits."""
+    for state, words in ((1, "with"), (0, "without")):
+        if (found := len(np.unique(data.patient[data.row_of[data.outcome == state]]))) < fewest:
+            raise TrainingError(f"{fewest} patients {words} the outcome are needed; there are {found}.")
+
+
+def sample_of(data: Outcomes, rng: np.random.Generator) -> tuple[Sample, Imputer]:
+    """The usable inputs, completed by the imputer that will serve them."""
+    features, rows = _informative(data.features, data.rows)
+    imputer = _imputer(features, rows)
+    may_hide = np.array([feature.name not in _ALWAYS_KNOWN for feature in features])
+    hidden = np.where(may_hide & (rng.random(rows.shape) < _HIDDEN_SHARE), np.nan, rows)
+    return Sample(features, _filled(imputer, hidden), data.row_of, data.interval, data.outcome), imputer
+
+
+def predictor_of(
+    sample: Sample,
+    imputer: Imputer,
+    scorer: Scorer,
+    offsets: Floats,
+    study_share: float,
+    rng: np.random.Generator,
+) -> Predictor:
+    """A scorer of the sample's columns, with what serving needs: intervals, gaps and reference rows."""
+    slopes, covariance = _uncertainty(sample, imputer, scorer.margin(sample.rows), offsets, study_share)
+    shortfalls = _shortfalls(sample.rows[rng.permutation(len(sample.rows))[:10_000]], imputer, scorer)
+    names, reference = tuple(feature.name for feature in sample.features), _reference(sample, scorer, rng)
+    return Predictor(names, scorer, imputer, offsets, slopes, covariance, shortfalls, reference)
 
 
 def export_error(fitted: Fitted, rows: Floats) -> float:

@@ -70,11 +70,22 @@ class Fitted:
 
 @dataclass(frozen=True)
 class Effort:
+    """`progress` hears the share done and the step begun, and may raise to stop the run.
+
+    Without `findings`, only the model is fitted, and no figure is made.
+    """
+
     seed: int = 0
     quick: bool = False
+    progress: Callable[[float, str], object] = lambda share, step: None
+    findings: bool = True
 
     def trees(self, full: int) -> int:
         return full // 4 if self.quick else full
+
+    def part(self, start: float, end: float) -> "Effort":
+        """For a step that reports its own progress from 0 to 1."""
+        return replace(self, progress=lambda share, step: self.progress(start + share * (end - start), step))
 
 
 @dataclass(frozen=True)

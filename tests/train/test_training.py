@@ -6,7 +6,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 import rheumdash
-from rheumdash.engine import bundle
+from rheumdash.engine import storage
 from rheumdash.engine.arrays import sigmoid
 from rheumdash.engine.trees import Tree, Trees
 from rheumdash.evaluate.survival import split_into_intervals
@@ -101,7 +101,7 @@ def test_a_registry_retrains_a_model_and_replaces_only_that_one(model, tmp_path)
 def test_training_repeats_from_its_seed_and_keeps_nobodys_record(tmp_path):
     cohort = as_registry(rheumdash.simulate_cohort("infection", 1500))
     first, second = (
-        bundle.load(rheumdash.train_model("infection", cohort, tmp_path / n, quick=True)) for n in "ab"
+        storage.load(rheumdash.train_model("infection", cohort, tmp_path / n, quick=True)) for n in "ab"
     )
     assert first.version == second.version
     predictor = first.predictors["infection"]
