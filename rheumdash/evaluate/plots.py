@@ -122,7 +122,7 @@ def subgroups(
         section=section,
         title="Subgroups",
         variant=variant,
-        note="With 95% intervals. The line is everybody's figure. Groups with under five events are left out.",
+        note="With 95% intervals. The line is everybody's figure. Groups under five events are left out.",
         label=NAMES[measure],
         categories=[f"{name} ({g.outcome.sum():,.0f} of {len(g):,})" for name, g in groups.items()],
         series=[Estimates(NAMES[measure], values, low, high)],
