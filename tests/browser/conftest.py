@@ -1,3 +1,5 @@
+"""Under `pytest -n`, each worker has one browser and one server of its own."""
+
 import os
 
 import pytest
@@ -22,15 +24,17 @@ def server(browser, tmp_path_factory):
 
 @pytest.fixture
 def visit(browser, server):
-    """Opens an address as a new visitor."""
-    visitors = []
+    """Opens an address as a new visitor, and fails a test that causes an error or an outside request."""
+    visitors, earlier = [], len(server.log.read_text())
 
-    def open_page(path=""):
-        visitors.append(Dashboard(browser, f"{server.url}/{path}"))
+    def open_page(path="", **options):
+        visitors.append(Dashboard(browser, f"{server.url}/{path}", **options))
         return visitors[-1]
 
     yield open_page
     for visitor in visitors:
         visitor.close()
-    assert "Traceback" not in server.log.read_text()
-    assert "Uncaught" not in server.log.read_text()
+    logged = server.log.read_text()[earlier:]
+    assert "Traceback" not in logged
+    assert "Uncaught" not in logged
+    assert not [request for visitor in visitors for request in visitor.outside_requests]

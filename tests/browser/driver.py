@@ -1,21 +1,30 @@
 """Starts the dashboard, and works it as a user would."""
 
 import os
+import re
 import shutil
-import socket
 import subprocess
 import sys
 import time
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urlparse
 
 from playwright.sync_api import expect
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
 RHEUMDASH = [sys.executable, "-m", "rheumdash", "--no-browser", "--port"]
+LAPTOP = {"width": 1366, "height": 768}
+# Only a failing test waits this long. A passing one may share its cores with other tests.
+PATIENCE = 60
 
-expect.set_options(timeout=20_000)
+_ADDRESS = re.compile(r"http://127\.0\.0\.1:(\d+)\s")
+_PAINTED = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
+
+expect.set_options(timeout=PATIENCE * 1000)
 
 
 @dataclass
@@ -26,55 +35,119 @@ class Server:
     log: Path
 
 
+def wait_until(condition, what, pause=time.sleep):
+    """Returns the condition's first true value."""
+    deadline = time.monotonic() + PATIENCE
+    while not (value := condition()):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"Waited {PATIENCE} s for {what}.")
+        pause(0.02)
+    return value
+
+
 def launch(playwright):
     quiet = [
         "--disable-background-networking",
         "--disable-component-update",
         "--disable-quic",
         "--disable-sync",
+        # Whatever a page under test asks for, nothing leaves this machine.
+        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     ]
     return playwright.chromium.launch(executable_path=CHROMIUM, args=quiet)
 
 
 @contextmanager
-def serve(folder, command=RHEUMDASH):
-    """Runs `command` with a free port added, from `folder`, which also gets its log."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    log = folder / "server.log"
+def running(command, log, env=None):
+    """A process in the folder of `log`, with `env` added to its environment."""
     with log.open("w") as output:
-        process = subprocess.Popen([*command, str(port)], cwd=folder, stdout=output, stderr=output)
+        process = subprocess.Popen(
+            command, cwd=log.parent, env=os.environ | (env or {}), stdout=output, stderr=output
+        )
     try:
-        for _ in range(6000):
-            assert process.poll() is None, log.read_text()
-            with socket.socket() as probe:
-                if not probe.connect_ex(("127.0.0.1", port)):
-                    break
-            time.sleep(0.01)
-        yield Server(f"http://127.0.0.1:{port}", port, process.pid, log)
+        yield process
     finally:
         process.terminate()
-        process.wait()
+        try:
+            process.wait(10)
+        except subprocess.TimeoutExpired:
+            process.kill()
+            process.wait()
+
+
+@contextmanager
+def serve(folder, command=RHEUMDASH, env=None):
+    """Runs `command` from `folder`, which also gets its log. Port 0 is added, so no two servers collide."""
+    log = folder / "server.log"
+
+    def announced():
+        assert process.poll() is None, log.read_text()
+        return _ADDRESS.search(log.read_text())
+
+    with running([*command, "0"], log, env) as process:
+        address = wait_until(announced, "the server's address")
+        yield Server(address[0].strip(), int(address[1]), process.pid, log)
 
 
 class Dashboard:
-    def __init__(self, browser, url):
-        self.context = browser.new_context(viewport={"width": 1366, "height": 768})
+    """One visitor. `options` are those of Playwright's `new_context`, such as `color_scheme`."""
+
+    def __init__(self, browser, url, **options):
+        self.context = browser.new_context(**{"viewport": LAPTOP} | options)
+        self.context.set_default_timeout(PATIENCE * 1000)
         self.page = self.context.new_page()
-        self.requests = []
+        self.requests, self.received, self.console = [], [], []
+        self._run, self._acted = "asked", False
         self.page.on("request", lambda request: self.requests.append(request.url))
+        self.page.on("console", lambda line: self.console.append(line.text))
+        self.page.on("websocket", self._listen)
         self.page.goto(url)
         self.banner, self.answer = self.page.locator(".rd-who"), self.page.locator(".rd-answer")
         self.main = self.page.get_by_test_id("stMain")
         expect(self.banner).to_be_visible()
         self.settle()
 
+    def _listen(self, socket):
+        self.requests.append(socket.url)
+        socket.on("framesent", self._on_sent)
+        socket.on("framereceived", self._on_received)
+
+    def _on_sent(self, frame):
+        message = BackMsg.FromString(frame)
+        kind = message.WhichOneof("type")
+        if kind in ("rerun_script", "file_urls_request") and not message.rerun_script.is_auto_rerun:
+            self._run, self._acted = "asked", True
+
+    def _on_received(self, frame):
+        self.received.append(frame)
+        message = ForwardMsg.FromString(frame)
+        if message.HasField("new_session") and self._run == "asked":
+            self._run = "started"
+        ended = message.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN
+        if message.HasField("script_finished") and ended and self._run == "started":
+            self._run = "over"
+
+    @property
+    def outside_requests(self):
+        """Those that the page tried, even if its own policy stopped them."""
+        asked = [url for url in self.requests if urlparse(url).hostname not in (None, "127.0.0.1")]
+        return asked + [line for line in self.console if "Content Security Policy" in line]
+
     def close(self):
         self.context.close()
 
+    def wait_until(self, condition, what):
+        # Playwright delivers events only while it is the one waiting.
+        return wait_until(condition, what, lambda seconds: self.page.wait_for_timeout(1000 * seconds))
+
     def settle(self):
-        """Waits for the run that the last action started."""
-        self.page.wait_for_timeout(200)
+        """Waits for the run that the last action started. Some, such as opening a list, start none."""
+        self.page.evaluate(_PAINTED)
+        given_up = time.monotonic() + 0.2
+        self.wait_until(lambda: self._acted or time.monotonic() > given_up, "a run to be asked for")
+        self.wait_until(lambda: self._run == "over", "the page's run to end")
+        self._acted = False
+        self.page.evaluate(_PAINTED)
         expect(self.page.locator("[data-test-script-state=notRunning]")).to_be_attached()
         expect(self.page.locator("[data-stale=true]")).to_have_count(0)
 
