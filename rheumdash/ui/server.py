@@ -1,11 +1,29 @@
-"""Starting the dashboard from the command."""
+"""Starting the dashboard. `app.py` hands the hooks here to Streamlit, so they hold however it is started."""
 
+import asyncio
 import runpy
+import socket
 import sys
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import streamlit as st
+from starlette.middleware import Middleware
+from streamlit.cli_util import open_browser as open_in_browser
+from streamlit.web.server.server_util import get_url
 
 from rheumdash.models.shelf import MODELS, Shelf
 from rheumdash.paths import HOME
-from rheumdash.ui import state
+from rheumdash.ui import privacy, retention, state
+
+MIDDLEWARE = [Middleware(privacy.private_headers)]
+
+_EVERY_INTERFACE = ("", "0.0.0.0", "::")
+_THIS_MACHINE = ("127.0.0.1", "::1", "localhost")
+
+
+class Fault(Exception):
+    """What a visitor is told in place of an error's own message and traceback."""
 
 
 def serve(host: str, port: int, shelf: Shelf, open_browser: bool) -> None:
@@ -19,8 +37,44 @@ def serve(host: str, port: int, shelf: Shelf, open_browser: bool) -> None:
         config={
             "server.address": host,
             "server.port": port,
-            "browser.serverAddress": "127.0.0.1" if host in ("0.0.0.0", "::") else host,
+            "browser.serverAddress": _name_of(host),
             "browser.gatherUsageStats": False,
             **({} if open_browser else {"server.headless": True}),
         }
     )
+
+
+@asynccontextmanager
+async def lifespan(_: st.App) -> AsyncIterator[None]:
+    privacy.close_leaks()
+    forgetting = asyncio.create_task(retention.forget_in_time())
+    host = st.get_option("server.address") or ""
+    print(welcome(host), file=sys.stderr, flush=True)
+    if not st.get_option("server.headless"):
+        open_in_browser(get_url(_name_of(host)))
+    yield
+    forgetting.cancel()
+
+
+def welcome(host: str) -> str:
+    lines = [f"RheumDash is at {get_url(_name_of(host))} until you press Ctrl+C."]
+    if host in _EVERY_INTERFACE:
+        lines.append(f"From other machines: {get_url(socket.gethostname())}")
+    if host not in _THIS_MACHINE:
+        lines.append("Anyone who can reach this machine can use it. RheumDash adds no log-in or encryption.")
+    return "\n".join(lines)
+
+
+def on_script_error(_: Exception) -> bool:
+    st.exception(
+        Fault(
+            "This page could not be finished. What you entered is kept, and the other pages may still work. "
+            "The server's log says where it stopped."
+        )
+    )
+    return True
+
+
+def _name_of(host: str) -> str:
+    """What a browser on this machine would be given."""
+    return "127.0.0.1" if host in _EVERY_INTERFACE else f"[{host}]" if ":" in host else host

@@ -1,0 +1,73 @@
+"""What Streamlit's settings cannot switch off: ways for data to reach a log, a disk or another host."""
+
+import hmac
+import logging
+import secrets
+import threading
+import traceback
+from typing import Any
+
+from starlette.datastructures import MutableHeaders
+from starlette.formparsers import MultiPartParser
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from streamlit import net_util
+from streamlit.runtime import memory_media_file_storage
+
+_HEADERS = {
+    # Streamlit's own page needs inline and evaluated code. What matters here is that no host is listed.
+    "Content-Security-Policy": "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:",
+    "Referrer-Policy": "same-origin",
+}
+_DOWNLOAD_KEY = secrets.token_bytes(32)
+
+
+def close_leaks() -> None:
+    # To judge a connection from another site, Streamlit would ask outside hosts for this machine's addresses.
+    net_util.get_internal_ip = net_util.get_external_ip = lambda: None  # type: ignore[assignment]
+    # Starlette moves an upload past 1 MB to a temporary file. With 0 it never does; Streamlit caps the size.
+    MultiPartParser.spool_max_size = 0
+    memory_media_file_storage._calculate_file_id = _download_id
+    logging.setLogRecordFactory(_RecordWithoutValues)
+    threading.excepthook = lambda fault: logging.error("A thread failed", exc_info=fault.exc_value)
+
+
+def private_headers(app: ASGIApp) -> ASGIApp:
+    """Tells the browser to contact no other host, and to keep no download in its cache."""
+
+    async def with_headers(scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                headers.update(_HEADERS)
+                headers.setdefault("Cache-Control", "no-store")
+            await send(message)
+
+        await app(scope, receive, send_with_headers)
+
+    return with_headers
+
+
+def _download_id(data: bytes, mimetype: str, filename: str | None = None) -> str:
+    """Streamlit's own is a plain hash, which can be guessed, and past 1 MB covers only parts of the file.
+
+    Two visitors whose long lists differ elsewhere would be given the same file.
+    """
+    digest = hmac.new(_DOWNLOAD_KEY, repr((mimetype, filename)).encode(), "sha256")
+    digest.update(data)
+    return digest.hexdigest()
+
+
+class _RecordWithoutValues(logging.LogRecord):
+    """Says where an error happened, but not its message, which may quote a patient's data."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if self.exc_info and self.exc_info[1]:
+            self.exc_text = _places(traceback.TracebackException.from_exception(self.exc_info[1]))
+            self.exc_info = None
+
+
+def _places(error: traceback.TracebackException) -> str:
+    earlier = error.__cause__ or error.__context__
+    own = f"Traceback:\n{''.join(error.stack.format())}{error.exc_type.__name__}"
+    return f"{_places(earlier)}\n{own}" if earlier else own
