@@ -1,0 +1,45 @@
+"""The terms in `glossary.toml`, and a way to explain them where they stand."""
+
+import re
+import tomllib
+from html import escape
+from pathlib import Path
+from typing import Final
+from zlib import crc32
+
+_ENTRIES = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+
+MEANINGS: Final[dict[str, str]] = {term: entry["meaning"] for term, entry in _ENTRIES.items()}
+
+_TERM_OF = {
+    spelling: term
+    for term, entry in _ENTRIES.items()
+    for words in (term, *entry.get("also", ()))
+    for spelling in (words, words[0].lower() + words[1:], words[0].upper() + words[1:])
+}
+# A tag is matched only to be passed over.
+_TAG_OR_TERM = re.compile(
+    rf"<[^>]*>|\b(?:{'|'.join(map(re.escape, sorted(_TERM_OF, key=len, reverse=True)))})\b"
+)
+
+
+def mark(escaped: str) -> str:
+    """Make the first mention of each term a button that shows its meaning, with no call to the server.
+
+    The meaning is an attribute that the style sheet prints, so copied text stays as it was written.
+    """
+    seen: set[str] = set()
+
+    def marked(found: re.Match[str]) -> str:
+        term = _TERM_OF.get(found[0])
+        if term is None or term in seen:
+            return found[0]
+        seen.add(term)
+        name = f"term-{crc32(escaped.encode(errors='replace')):x}-{len(seen)}"
+        return (
+            f'<button class="rd-term" popovertarget="{name}">{found[0]}</button>'
+            f'<span popover id="{name}" class="rd-meaning" data-term="{escape(term)}" '
+            f'data-meaning="{escape(MEANINGS[term])}"></span>'
+        )
+
+    return _TAG_OR_TERM.sub(marked, escaped)
