@@ -1,5 +1,6 @@
 """Starts the dashboard, and works it as a user would."""
 
+import json
 import os
 import re
 import shutil
@@ -189,3 +190,8 @@ class Dashboard:
         with self.page.expect_download() as started:
             self.page.get_by_role("button", name=name).click()
         return Path(started.value.path()).read_bytes()
+
+    def saved_patient(self):
+        """The record as the Patient page saves it, less the file's format version."""
+        saved = json.loads(self.download("Download as JSON"))
+        return {name: value for name, value in saved.items() if name != "format_version"}
