@@ -1,0 +1,108 @@
+"""The SHAP summary: a row an input, and in it a mark for each band of patients."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rheumdash.engine.findings import Bands, Swarm
+from rheumdash.present import palette
+from rheumdash.present.figures import findings_style as style
+from rheumdash.present.figures.base import Trace, figure
+from rheumdash.present.figures.findings_style import floats, inert
+from rheumdash.present.findings import with_intervals
+from rheumdash.present.palette import faded
+
+_KINDS = {
+    "Lower values, or no": (style.colour_of(""), "triangle-down"),
+    "Middle": (palette.NEUTRAL, "circle"),
+    "Higher values, or yes": (palette.WORSE, "triangle-up"),
+    "Categories": (palette.PATIENT, "diamond"),
+}
+_LOWER, _MIDDLE, _HIGHER, _CATEGORY = _KINDS
+
+
+class _Mark(NamedTuple):
+    kind: str
+    height: float
+    median: float
+    low: float
+    high: float
+    share: float
+    label: str
+    hover: str
+
+
+def draw(found: Swarm) -> Any:
+    rows = [list(_marks(bands, row)) for row, bands in enumerate(found.inputs)]
+    marks = [mark for row in rows for mark in row]
+    traces = [_trace(kind, own) for kind in _KINDS if (own := [mark for mark in marks if mark.kind == kind])]
+    ends = [0, *(end for mark in marks for end in (mark.low, mark.high))]
+    room = 0.22 * (max(ends) - min(ends)) or 1
+    names = [bands.name for bands in found.inputs]
+    return figure(
+        [*traces, _end_labels(rows)],
+        100 + style.row_height(names, 30) * len(names),
+        showlegend=True,
+        legend=style.LEGEND | {"itemsizing": "constant"},
+        hovermode="closest",
+        shapes=[style.upright(0, dash="solid", width=1) | {"layer": "below"}],
+        xaxis=style.axis(found.label, showgrid=True, range=[min(ends) - room, max(ends) + room]),
+        yaxis=style.rows_axis(names),
+    )
+
+
+def _marks(bands: Bands, row: int) -> Iterator[_Mark]:
+    last = len(bands.labels) - 1
+    ordered = any(label in ("No", "Yes", "no", "yes") or label[-1:].isdigit() for label in bands.labels)
+    figures = np.array([floats(part) for part in (bands.median, bands.low, bands.high, bands.share)])
+    shown = with_intervals(bands.median, bands.low, bands.high)
+    for place in np.flatnonzero(np.isfinite(figures).all(axis=0)).tolist():
+        from_middle = place - last / 2
+        kind = _LOWER if from_middle < 0 else _HIGHER if from_middle > 0 else _MIDDLE
+        median, low, high, share = figures[:, place].tolist()
+        label = bands.labels[place]
+        hover = f"{inert(bands.name)}: {inert(label)}<br>{share:.0%} of patients<br>{shown[place]}"
+        height = row - 0.5 * from_middle / max(last, 2)
+        yield _Mark(kind if ordered else _CATEGORY, height, median, low, high, share, label, hover)
+
+
+def _trace(kind: str, marks: list[_Mark]) -> Trace:
+    colour, symbol = _KINDS[kind]
+    _, heights, medians, low, high, shares, _, hovers = map(list, zip(*marks, strict=True))
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "name": kind,
+        "x": medians,
+        "y": heights,
+        "marker": {
+            "color": colour,
+            "symbol": symbol,
+            "size": (6 + 7 * np.clip(shares, 0, 1) ** 0.5).tolist(),
+        },
+        "error_x": style.whiskers(medians, low, high, faded(colour, 0.45)),
+        "hovertext": hovers,
+        "hoverinfo": "text",
+    }
+
+
+def _end_labels(rows: list[list[_Mark]]) -> Trace:
+    """Each row names the band that lowers the prediction most, and the one that raises it most."""
+    labels = []
+    for row, marks in enumerate(rows):
+        if len({mark.median for mark in marks}) > 1:
+            lowest, *_, highest = sorted(marks, key=lambda mark: mark.median)
+            labels += [
+                (min(mark.low for mark in marks), row, f"{inert(lowest.label)}   ", "middle left"),
+                (max(mark.high for mark in marks), row, f"   {inert(highest.label)}", "middle right"),
+            ]
+    return {
+        "type": "scatter",
+        "mode": "text",
+        **{key: [label[at] for label in labels] for at, key in enumerate(("x", "y", "text", "textposition"))},
+        "textfont": {"size": 11},
+        "cliponaxis": False,
+        "hoverinfo": "skip",
+        "showlegend": False,
+    }

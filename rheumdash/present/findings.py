@@ -1,0 +1,203 @@
+"""A study's findings in words and tables: what there is to show, and the numbers behind each figure."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import Final
+
+import numpy as np
+
+from rheumdash.engine.findings import (
+    AnyFigure,
+    Bars,
+    Findings,
+    Grid,
+    Lines,
+    Measure,
+    Numbers,
+    Section,
+    Swarm,
+    Table,
+)
+
+# A figure from a visitor's file can be of any size, and the browser has to draw it.
+MOST_VALUES: Final = 10_000
+MOST_SERIES: Final = 150
+UNKNOWN: Final = "–"
+
+Rows = list[Sequence[str]]
+Variants = dict[str, AnyFigure]
+
+
+def decimals(numbers: Numbers) -> int:
+    """Enough for three digits of the largest, or two for a fraction above a half, such as an AUROC."""
+    values = np.array(numbers, dtype=float)
+    values = values[np.isfinite(values)]
+    if (values == values.round()).all():
+        return 0
+    largest = abs(values).max()
+    return 2 if 0.5 <= largest < 1 else min(max(2 - math.floor(math.log10(largest)), 0), 5)
+
+
+def _written(value: float | None, places: int) -> str:
+    if value is None or not math.isfinite(value):
+        return UNKNOWN
+    text = f"{value:.3g}" if abs(value) >= 1e12 else f"{round(value, places) + 0:,.{places}f}"
+    return text.replace("-", "−")
+
+
+def _with_interval(value: float | None, low: float | None, high: float | None, places: int) -> str:
+    middle, start, end = (_written(each, places) for each in (value, low, high))
+    return middle if UNKNOWN in (middle, start, end) else f"{middle} ({start} to {end})"
+
+
+def with_intervals(values: Numbers, low: Numbers = (), high: Numbers = ()) -> list[str]:
+    places = decimals(values)
+    if not len(low):
+        return [_written(value, places) for value in values]
+    places = places or decimals([*low, *high])
+    return [_with_interval(*each, places) for each in zip(values, low, high, strict=True)]
+
+
+def measured(measure: Measure) -> str:
+    """ "0.80 (0.78 to 0.82)". A share is given in percent."""
+    figures = (measure.value, measure.low, measure.high)
+    if measure.name.endswith(" share"):
+        value, low, high = (None if each is None else 100 * each for each in figures)
+        number, space, interval = _with_interval(value, low, high, 1).partition(" ")
+        return f"{number}{'%' * (number != UNKNOWN)}{space}{interval}"
+    return _with_interval(*figures, 3 if "Brier" in measure.name else 2)
+
+
+def measures_table(measures: Sequence[Measure]) -> Table:
+    """A row for each part of the model and source of data, where they share their measures."""
+    names = list(dict.fromkeys(measure.name for measure in measures))
+    cells: dict[str, dict[str, str]] = {}
+    for measure in measures:
+        about = ", ".join(filter(None, [measure.of, measure.how]))
+        cells.setdefault(about[:1].upper() + about[1:], {})[measure.name] = measured(measure)
+    if len(cells) <= 2:
+        columns = ["Measure", *(about or "Value" for about in cells)]
+        rows = [[name, *(each.get(name, UNKNOWN) for each in cells.values())] for name in names]
+    else:
+        columns = ["For", *names]
+        rows = [[about, *(each.get(name, UNKNOWN) for name in names)] for about, each in cells.items()]
+    note = "Brackets hold 95% intervals." if any("(" in cell for row in rows for cell in row[1:]) else ""
+    return Table(section="performance", title="Headline figures", note=note, columns=columns, rows=rows)
+
+
+def departures_table(findings: Findings) -> Table:
+    rows = [[each.step, each.paper, each.here] for each in findings.departures]
+    return Table(
+        section="choices", title="Departures from the paper", columns=["Step", "The paper", "Here"], rows=rows
+    )
+
+
+def by_section(findings: Findings) -> dict[Section, dict[str, Variants]]:
+    """Every figure, by section, title and variant. Headline measures and departures become tables."""
+    figures = list(findings.figures)
+    if 0 < len(findings.measures) <= MOST_SERIES * 10:
+        figures.insert(0, measures_table(findings.measures))
+    if findings.departures:
+        figures.append(departures_table(findings))
+    sections: dict[Section, dict[str, Variants]] = {}
+    for figure in figures:
+        variants = sections.setdefault(figure.section, {}).setdefault(figure.title, {})
+        name = figure.variant[:1].upper() + figure.variant[1:] or "Overall"
+        variants[f"{name} ({len(variants) + 1})" if name in variants else name] = figure
+    return sections
+
+
+def fault(figure: AnyFigure) -> str | None:
+    """Why a figure cannot be shown, if it cannot."""
+    parts = list(_lengths(figure))
+    if any(len(set(lengths)) > 1 for lengths in parts):
+        return "This figure is damaged: its parts differ in length."
+    sizes = [lengths[0] for lengths in parts]
+    rows_or_series = len(figure.rows) // 10 if isinstance(figure, Table) else len(parts)
+    labels = len(figure.marks) if isinstance(figure, Lines) else 0
+    if sum(sizes) > MOST_VALUES or max(rows_or_series, labels) > MOST_SERIES:
+        return "This figure is too large to show."
+    return None if any(sizes) else "There were too few patients for this figure."
+
+
+def _lengths(figure: AnyFigure) -> Iterable[list[int]]:
+    """For each series or row, the lengths that must agree."""
+
+    def limits(low: Numbers, high: Numbers) -> list[int]:
+        return [len(low), len(high)] if len(low) or len(high) else []
+
+    match figure:
+        case Table():
+            return ([len(figure.columns), len(row)] for row in figure.rows)
+        case Lines():
+            return ([len(each.x), len(each.y), *limits(each.low, each.high)] for each in figure.lines)
+        case Bars():
+            return ([len(figure.categories), len(e.values), *limits(e.low, e.high)] for e in figure.series)
+        case Grid():
+            if len(figure.rows) != len(figure.values):
+                return [[len(figure.rows), len(figure.values)]]
+            return ([len(figure.columns), len(row)] for row in figure.values)
+        case Swarm():
+            return (
+                [len(part) for part in (e.labels, e.share, e.median, e.low, e.high)] for e in figure.inputs
+            )
+
+
+def numbers(figure: AnyFigure) -> tuple[Sequence[str], Rows]:
+    """All that a figure draws, as a header and rows."""
+    match figure:
+        case Table():
+            return figure.columns, list(figure.rows)
+        case Lines():
+            return _line_numbers(figure)
+        case Bars():
+            columns = [with_intervals(each.values, each.low, each.high) for each in figure.series]
+            names = [each.name for each in figure.series] if len(columns) > 1 else [""]
+            rows: Rows = list(zip(figure.categories, *columns, strict=True))
+            if figure.reference is not None:
+                line = _written(figure.reference, decimals([figure.reference, *figure.series[0].values]))
+                rows.append(["The line across", *[line] * len(columns)])
+            return ["For", *(": ".join(filter(None, [name, figure.label])) for name in names)], rows
+        case Grid():
+            places = decimals([value for row in figure.values for value in row])
+            cells = ([_written(value, places) for value in row] for row in figure.values)
+            rows = [[name, *row] for name, row in zip(figure.rows, cells, strict=True)]
+            return [figure.label, *figure.columns], rows
+        case Swarm():
+            return _swarm_numbers(figure)
+
+
+def _line_numbers(figure: Lines) -> tuple[Sequence[str], Rows]:
+    places = decimals([x for each in figure.lines for x in each.x])
+    rows: Rows = [
+        [each.name, _written(x, places), y]
+        for each in figure.lines
+        for x, y in zip(each.x, with_intervals(each.y, each.low, each.high), strict=True)
+        if y != UNKNOWN
+    ]
+    rows += [[name, _written(at, places or decimals([at])), UNKNOWN] for name, at in figure.marks.items()]
+    return ["Line", figure.x_label, figure.y_label], rows
+
+
+def _swarm_numbers(figure: Swarm) -> tuple[Sequence[str], Rows]:
+    places = decimals([value for each in figure.inputs for value in each.median])
+    rows: Rows = [
+        [
+            each.name,
+            _written(each.importance, places),
+            label,
+            _written(None if share is None else 100 * share, 0),
+            _with_interval(median, low, high, places),
+        ]
+        for each in figure.inputs
+        for label, share, median, low, high in zip(
+            each.labels, each.share, each.median, each.low, each.high, strict=True
+        )
+    ]
+    return [
+        "Input",
+        "Mean size",
+        "Band",
+        "Patients (%)",
+        f"{figure.label}: median (10th to 90th centile)",
+    ], rows

@@ -1,0 +1,153 @@
+"""A study's findings, a section at a time. Only what is on screen is built.
+
+Findings can come from a visitor's file. Their text is escaped in HTML and in charts, and never put in a
+widget's label, which would read it as Markdown.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from html import escape
+from pathlib import Path
+
+import streamlit as st
+
+from rheumdash.engine.findings import SECTIONS, AnyFigure, Findings, Grid, Table
+from rheumdash.present import markup
+from rheumdash.present.figures.findings import draw
+from rheumdash.present.findings import Variants, by_section, fault, numbers
+from rheumdash.ui import parts
+
+_STYLE = f"<style>{Path(__file__).with_name('findings.css').read_text(encoding='utf-8')}</style>"
+_MOST_IN_A_SECTION = 24
+_MOST_VARIANTS = 200
+# Past these, a figure takes the page's whole width.
+_MOST_LETTERS_ACROSS = 80
+_MOST_CELLS_ACROSS = 10
+
+
+@dataclass(frozen=True)
+class Run:
+    """Findings with the words that label each of their figures: whose they are, and from what data."""
+
+    findings: Findings
+    name: str = ""
+    about: str = ""
+
+
+@dataclass(frozen=True)
+class _Side:
+    run: Run
+    place: int
+    variants: Variants
+
+
+def show(findings: Findings, key: str = "findings") -> None:
+    """`key` tells apart two sets of findings on one page."""
+    compare([Run(findings)], key)
+
+
+@st.fragment
+def compare(runs: Sequence[Run], key: str) -> None:
+    """Figures with the same title stand side by side, and the rest follow in pairs."""
+    found = [by_section(run.findings) for run in runs]
+    sections = [section for section in SECTIONS if any(section in each for each in found)]
+    if not sections:
+        return
+    st.html(_STYLE)
+    section = sections[0]
+    if len(sections) > 1:
+        section = st.segmented_control(
+            "Section",
+            sections,
+            default="performance" if "performance" in sections else section,
+            required=True,
+            format_func=SECTIONS.__getitem__,
+            key=f"{key}_section_{'_'.join(sections)}",
+            label_visibility="collapsed",
+        )
+    titled: dict[str, list[_Side]] = {}
+    for place, (run, each) in enumerate(zip(runs, found, strict=True)):
+        for title, variants in each.get(section, {}).items():
+            titled.setdefault(title, []).append(_Side(run, place, variants))
+    _lay_out(titled, f"{key}_{section}")
+
+
+def _lay_out(titled: dict[str, list[_Side]], key: str) -> None:
+    shared_first = sorted(titled.items(), key=lambda item: -len(item[1]))
+    free = []
+    for place, (title, sides) in enumerate(shared_first[:_MOST_IN_A_SECTION]):
+        if len(sides) > 1 or _is_wide(sides[0]):
+            room = st.container()
+        else:
+            free = free or list(st.columns(2, gap="large"))
+            room = free.pop(0)
+        with room:
+            _panel(title, sides, f"{key}_{place}")
+    if len(titled) > _MOST_IN_A_SECTION:
+        parts.quiet(
+            f"Only the first {_MOST_IN_A_SECTION} of this section's {len(titled):,} figures are shown."
+        )
+
+
+def _is_wide(side: _Side) -> bool:
+    match next(iter(side.variants.values())):
+        case Table(columns=columns, rows=rows):
+            return len(columns) > 5 or any(sum(map(len, row)) > _MOST_LETTERS_ACROSS for row in rows)
+        case Grid(columns=columns):
+            return len(columns) > _MOST_CELLS_ACROSS
+    return False
+
+
+@st.fragment
+def _panel(title: str, sides: list[_Side], key: str) -> None:
+    with st.container(key=f"finding_{key}", gap="xsmall"):
+        # One choice serves both sides only where they have the same variants.
+        together = all(side.variants.keys() == sides[0].variants.keys() for side in sides)
+        with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
+            st.html(f'<h3 class="rd-figure">{escape(title)}</h3>', width="content")
+            shared = _variant(sides[0].variants, key) if together else None
+        stacked = len(sides) == 1 or any(map(_is_wide, sides))
+        rooms = (
+            [st.container(gap="xsmall") for _ in sides] if stacked else st.columns(len(sides), gap="large")
+        )
+        bodies, chosen = [room.container(gap="xsmall") for room in rooms], []
+        for side, body in zip(sides, bodies, strict=True):
+            with body:
+                _label(side)
+                chosen.append(side.variants[shared or _variant(side.variants, f"{key}_{side.place}")])
+        for side, body, figure in zip(sides, bodies, chosen, strict=True):
+            with body:
+                _figure(figure, [other for other in chosen if not fault(other)], f"{key}_{side.place}")
+
+
+def _label(side: _Side) -> None:
+    if side.run.name:
+        words = f"<b>{escape(side.run.name)}.</b> {escape(side.run.about)}"
+        st.html(f'<p class="rd-run{" rd-other" * bool(side.place)}">{words}</p>')
+
+
+def _variant(variants: Variants, key: str) -> str:
+    names = list(variants)[:_MOST_VARIANTS]
+    if len(names) > 1:
+        return st.selectbox(
+            "Figure for", names, key=f"{key}_variant", label_visibility="collapsed", width=280
+        )
+    if variants[names[0]].variant:
+        st.html(f'<p class="rd-quiet">{escape(names[0])}</p>', width="content")
+    return names[0]
+
+
+def _figure(figure: AnyFigure, beside: list[AnyFigure], key: str) -> None:
+    if reason := fault(figure):
+        parts.quiet(reason)
+        return
+    if isinstance(figure, Table):
+        st.html(markup.table(*numbers(figure)))
+    else:
+        alt = ", ".join(filter(None, [figure.title, figure.variant])) + ". Its numbers follow as a table."
+        st.plotly_chart(draw(figure, beside), config={"displayModeBar": False}, alt=alt, key=f"{key}_chart")
+    parts.quiet(*filter(None, [figure.note]))
+    if not isinstance(figure, Table):
+        table = st.expander("The numbers", type="compact", key=f"{key}_numbers", on_change="rerun")
+        if table.open:
+            table.html(f'<div class="rd-numbers" tabindex="0">{markup.table(*numbers(figure))}</div>')
