@@ -8,9 +8,10 @@ import numpy as np
 
 from rheumdash.clinical.history import COMORBIDITIES, NORMAL_RANGES, with_history
 from rheumdash.clinical.patients import Patients, Record, Visits
-from rheumdash.engine.arrays import Floats
+from rheumdash.engine.arrays import Floats, Indices
 from rheumdash.engine.bundle import Bundle
 from rheumdash.engine.predictor import Predictor, bounded
+from rheumdash.models import visit_sequences
 from rheumdash.models.features import Applied, Feature, by_name
 from rheumdash.models.options import Options
 from rheumdash.models.scored import Exclusions, Tree, adults_with, explanation, provenance, rows_of
@@ -40,11 +41,22 @@ def exclusions(patients: Patients) -> Exclusions:
     return [*adults_with(patients, "axspa"), (unseen, "This model needs at least one dated visit.")]
 
 
+def at_visits(patients: Patients, bundle: Bundle, rows: Indices | None = None) -> Applied:
+    """The bundle's predictor, made ready at every visit or at those in `rows`, with earlier data only."""
+    predictor, rows = bundle.predictors["hazard"], np.arange(len(patients.visits)) if rows is None else rows
+    if "visits_back" in bundle.facts:
+        visits = visit_sequences.with_variables(patients)
+        return visit_sequences.applied(visits, rows, predictor, bundle.facts["visits_back"])
+    return Applied.to(with_history(patients).take(rows), predictor, FEATURES)
+
+
 def score(patients: Patients, bundle: Bundle, options: Options) -> Tree:
-    predictor, visits = bundle.predictors["hazard"], with_history(patients)
-    latest = Applied.to(visits.take(patients.visit_bounds[1:] - 1), predictor, FEATURES)
+    predictor, latest = (
+        bundle.predictors["hazard"],
+        at_visits(patients, bundle, patients.visit_bounds[1:] - 1),
+    )
     tree = {**_forecast(latest), **provenance(bundle, latest)}
-    tree["history"] = partial(_history, patients, visits, predictor)
+    tree["history"] = partial(_history, patients, bundle)
     link = partial(_risk_by, predictor, MONTHS.index(options.flare_months))
     of = f"risk.{options.flare_months}"
     tree["explanation"] = lambda: [
@@ -65,9 +77,10 @@ def _forecast(applied: Applied) -> Tree:
     }
 
 
-def _history(patients: Patients, visits: Visits, predictor: Predictor) -> list[list[Record]]:
+def _history(patients: Patients, bundle: Bundle) -> list[list[Record]]:
     """The forecast as it stood at each visit, beside that visit's scores."""
+    visits = patients.visits
     shown = {name: visits[name] for name in ("visit_date", "basdai", "asdas", "on_btsdmard", "flare")}
-    forecasts = rows_of(_forecast(Applied.to(visits, predictor, FEATURES)))
+    forecasts = rows_of(_forecast(at_visits(patients, bundle)))
     entries = [seen | next(forecasts) for seen in Visits(shown, visits.owner).records()]
     return [entries[start:end] for start, end in pairwise(patients.visit_bounds)]

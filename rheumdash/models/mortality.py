@@ -40,6 +40,15 @@ FEATURES: Final = by_name(
     Feature("wbc_10e9_l", 1, log=True, role="context"),
 )
 
+# What only the `paper` recipe adds to those.
+INPUTS: Final = FEATURES | by_name(
+    *(
+        Feature(name, 0)
+        for name in ("diagnosis_year", "foreign_national", "on_btsdmard", "acpa_positive", "haq")
+    ),
+    Feature("diagnosis_delay_years", 0, log=True),
+)
+
 
 def exclusions(patients: Patients) -> Exclusions:
     early = "This model starts two years after diagnosis, as its study did."
@@ -52,7 +61,7 @@ def forest_rows(rows: Floats, margin: Floats) -> Floats:
 
 
 def score(patients: Patients, bundle: Bundle, options: Options) -> Tree:
-    applied = Applied.to(patients, bundle.predictors["hazard"], FEATURES)
+    applied = Applied.to(patients, bundle.predictors["hazard"], INPUTS)
     predictor, margin = applied.predictor, applied.margin
     risk, least, most = bounded(predictor.risk_by_interval, margin, applied.inputs.variance)
     ensemble = bundle.scorers["forest"].margin(forest_rows(applied.inputs.rows, margin))

@@ -10,7 +10,7 @@ from rheumdash.clinical.fields import FIELDS, VISIT_FIELDS
 from rheumdash.clinical.history import COMORBIDITIES, blood_deviation
 from rheumdash.clinical.patients import Patients, Visits
 from rheumdash.engine.arrays import Flags, Floats
-from rheumdash.simulate import cohort, copula
+from rheumdash.simulate import cohort, copula, paper_only
 from rheumdash.simulate.cohort import Comparison
 
 DEFAULT_SIZE: Final = 30_000
@@ -126,6 +126,9 @@ class _Clinic:
             {name: np.concatenate([each[name] for each in rounds]) for name in rounds[0]}
         )
         standing = {name: values for name, values in self.person.items() if name not in VISIT_FIELDS}
+        standing |= paper_only.draw(
+            self.given["paper_only"], self.given["paper_only_follows"], standing, self.rng
+        )
         visits = Visits.ordered(columns, np.concatenate(owners))
         return replace(cohort.as_patients(standing, "axspa"), visits=visits), states
 

@@ -8,7 +8,7 @@ import numpy as np
 from rheumdash.clinical.patients import Patients
 from rheumdash.engine.arrays import Floats
 from rheumdash.evidence.life_table import yearly_death_rates
-from rheumdash.simulate import cohort, copula
+from rheumdash.simulate import cohort, copula, paper_only
 from rheumdash.simulate.cohort import Comparison
 
 DEFAULT_SIZE: Final = 250_000
@@ -51,6 +51,17 @@ def with_truth(n: int, rng: np.random.Generator) -> tuple[Patients, Floats]:
     return patients, -np.expm1(-rates[:, :5].sum(axis=1))
 
 
+def pearl_like(rng: np.random.Generator) -> Patients:
+    """A cohort with the size and baseline table of the paper's validation cohort."""
+    given = copula.parameters("mortality")
+    swapped = {
+        part: {name: given["pearl_variables"].get(name, entry) for name, entry in given[part].items()}
+        for part in ("variables", "paper_only")
+    }
+    size = given["pearl"]["size"]["value"]
+    return _followed(given | swapped | {"calendar": given["pearl"]}, copula.survey(), size, rng)[0]
+
+
 def _followed(
     given: copula.Entry, survey: copula.Entry, n: int, rng: np.random.Generator
 ) -> tuple[Patients, Floats]:
@@ -75,6 +86,9 @@ def _followed(
         "died": (lived < columns["censored_years"]).astype(float),
         "followup_years": np.minimum(lived, columns["censored_years"]),
         "chronic_kidney_disease": cohort.kidney_disease(columns),
+        # Follow-up ended on one day for all, so its planned length gives the year.
+        "diagnosis_year": np.floor(given["calendar"]["last_diagnosis"]["value"] - columns["censored_years"]),
+        **paper_only.draw(given["paper_only"], given["paper_only_follows"], columns, rng),
     }
     return cohort.as_patients(columns | followed, "ra"), rates
 

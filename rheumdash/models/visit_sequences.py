@@ -1,0 +1,59 @@
+"""Visits as Chan 2026 gave them to its models: the last few side by side, with zeros for what is missing."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Final
+
+import numpy as np
+
+from rheumdash.clinical.history import COMORBIDITIES, NORMAL_RANGES, with_history
+from rheumdash.clinical.patients import Patients, Visits
+from rheumdash.engine.arrays import Floats, Indices
+from rheumdash.engine.predictor import Predictor
+from rheumdash.models.features import SHOWN_AS, Applied, Feature, by_name, matrix
+
+_STANDING = ("study_ethnicity", "study_marital_status", "deprivation_decile", "weight_kg", "height_cm", "bmi")
+_SCORES = ("basdai", "asdas", "basfi", "basg", "spinal_pain")
+_BLOOD = ("crp_mg_l", "esr_mm_h", "alt_u_l", *NORMAL_RANGES)
+
+VARIABLES: Final = by_name(
+    *(Feature(name, 0) for name in ("age", "sex", *_STANDING, *_SCORES, *_BLOOD, *COMORBIDITIES)),
+    Feature("comorbidities", 0, parts=COMORBIDITIES),
+    Feature("blood_deviation", 0, parts=tuple(NORMAL_RANGES)),
+    Feature("on_btsdmard", 0),
+)
+
+
+def with_variables(patients: Patients) -> Visits:
+    visits = with_history(patients)
+    return visits.with_columns(**{name: patients[name][visits.owner] for name in _STANDING})
+
+
+def sequences(visits: Visits, ends: Indices, names: Sequence[str], visits_back: Sequence[int]) -> Floats:
+    """A row for each visit in `ends`: column `i` is `names[i]`, `visits_back[i]` visits before it.
+
+    Everything before a patient's first visit is 0. So is a gap, but in a choice it is -1.
+    """
+    first = np.searchsorted(visits.owner, visits.owner[ends])
+    rows = np.empty((len(ends), len(names)))
+    for column, (name, back) in enumerate(zip(names, visits_back, strict=True)):
+        values = visits[name][np.maximum(ends - back, first)]
+        gap = -1 if SHOWN_AS[name].kind == "choice" else 0
+        rows[:, column] = np.where(ends - back < first, 0, np.nan_to_num(values, nan=gap))
+    return rows
+
+
+def applied(visits: Visits, ends: Indices, predictor: Predictor, visits_back: Sequence[int]) -> Applied:
+    """A predictor whose features repeat, once for each earlier visit that it reads them at.
+
+    What is marked as unknown or out of range is judged at the visit itself, since padding is neither.
+    """
+    features, table = [VARIABLES[name] for name in predictor.features], visits.take(ends)
+    inputs, today = (
+        predictor.prepare(sequences(visits, ends, predictor.features, visits_back)),
+        matrix(table, features),
+    )
+    outside = (today < predictor.imputer.low) | (today > predictor.imputer.high)
+    return Applied(
+        predictor, features, table, replace(inputs, unknown=np.isnan(today), outside_range=outside)
+    )
