@@ -1,14 +1,13 @@
 """A sum of decision trees as flat arrays: the one form that every tree learner exports to."""
 
-import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from rheumdash.engine import tree_shap
 from rheumdash.engine.arrays import Floats, Indices
 
 # Rows times trees walked at once: small enough that the working arrays stay in the processor's cache.
@@ -77,36 +76,10 @@ class Trees:
         varied[:, feature] = np.tile(values, len(rows))
         return self.margin(varied).reshape(len(rows), len(values))
 
-    @cached_property
-    def _explainer(self) -> Any:
-        import shap  # Takes over a second, so it waits until a waterfall needs it.
-
-        trees = [
-            {
-                "children_left": self.left[nodes],
-                "children_right": self.right[nodes],
-                "children_default": self.left[nodes],
-                "features": self.feature[nodes],
-                "thresholds": self.threshold[nodes].astype(float),
-                "values": self.value[nodes, None].copy(),
-                "node_sample_weight": np.ones(nodes.stop - nodes.start),
-            }
-            for nodes in (slice(*span) for span in pairwise(self.bounds))
-        ]
-        model = {"trees": trees, "input_dtype": np.float32, "internal_dtype": np.float64}
-        placeholder = np.zeros((1, self.feature.max() + 1))
-        return shap.TreeExplainer(model, placeholder, feature_perturbation="interventional")
-
     def shapley(self, row: Floats, reference: Floats) -> Floats:
-        """Shapley values against each reference row, shape (reference rows, features).
-
-        shap averages over its background. Swapping the roles keeps the rows apart in one call, since
-        explaining a against b is minus explaining b against a. The copy keeps `row` out of shared state.
-        """
-        explainer = copy.copy(self._explainer)
-        explainer.data = row[None].astype(np.float32)
-        explainer.data_missing = np.zeros((1, len(row)), dtype=bool)
-        return -explainer.shap_values(reference.astype(np.float32), check_additivity=False)
+        """Shapley values against each reference row, shape (reference rows, features)."""
+        nodes = tree_shap.Nodes(self.feature, self.threshold, self._walk[0], self.value, self.bounds[:-1])
+        return tree_shap.shapley(nodes, row, reference)
 
     def scaled(self, factor: float) -> Self:
         return replace(self, value=self.value * factor)
