@@ -20,12 +20,14 @@ from rheumdash.intake.mapping import ColumnMapping
 from rheumdash.intake.parsed import Source
 from rheumdash.intake.reading import Problem, Reading
 from rheumdash.intake.text import counted, quoted, text_of
+from rheumdash.intake.versions import without_version
 
 # Past this many problems in all, each refused row lists only its first few.
 _PROBLEMS_IN_FULL: Final = 100_000
 
 
 def interpret(table: Table, mapping: ColumnMapping, today: date) -> Reading:
+    table = without_version(table)
     if not len(table) and not table.columns:
         raise IntakeError("The file holds no patients.")
     log = Log(notes=list(table.notes))
