@@ -109,5 +109,5 @@ if pinned:
         st.html(drug_views.scenario_view(comparison, infection["drug"]))
 
 st.html(drug_views.infection_plot(result, options.lead))
-parts.small_print(infection, [sentences.WHY_TWO_FIGURES, *result["notes"]])
+parts.small_print(infection, [sentences.WHY_TWO_FIGURES, *result["notes"]], "infection")
 drug_tabs.show(drug_tabs.Plan(record, options, result))

@@ -48,6 +48,7 @@ if "not_applicable" not in result:
                 "BASDAI and ASDAS are worked out from their parts where all are given.",
                 *whole["notes"],
             ],
+            "flare",
         )
         st.subheader(f"Why: the chance of a flare within {months} months", anchor=False)
         parts.why(result["explanation"])

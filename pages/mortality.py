@@ -47,7 +47,7 @@ notes = [
         * ("years_since_diagnosis" not in record)
     ),
 ]
-parts.small_print(result, [*notes, *whole["notes"]])
+parts.small_print(result, [*notes, *whole["notes"]], "mortality")
 
 st.subheader("Why: the chance of being alive in five years", anchor=False)
 parts.why(result["explanation"], more_is_better=True)

@@ -48,7 +48,7 @@ st.subheader(
     f"What each threshold concludes: {sentences.TNFI_GROUPS[group].replace('All', 'all')}", anchor=False
 )
 st.html(response_views.strategies(result, group, state.shelf()["tnfi_response"].facts))
-parts.small_print(result, whole["notes"])
+parts.small_print(result, whole["notes"], "tnfi_response")
 
 st.subheader("Why", anchor=False)
 parts.why(result["explanation"], more_is_better=True)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from html import escape
 
+from rheumdash.learn.glossary import mark
 from rheumdash.present.numbers import per_100, percent, span
 
 
@@ -36,7 +37,7 @@ def chip(level: str, label: str, hover: str = "") -> Html:
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> Html:
     head = "".join(f"<th>{safe(cell)}</th>" for cell in header)
     body = "".join(f"<tr>{''.join(f'<td>{safe(cell)}</td>' for cell in row)}</tr>" for row in rows)
-    return framed("rd-table", head, body)
+    return framed("rd-table", mark(head), body)
 
 
 def framed(style: str, head: str, body: str) -> Html:
@@ -97,4 +98,4 @@ def interval_plot(header: Sequence[str], rows: Sequence[Row], top: float | None 
     axis = "".join(f"<span {at(tick)}>{per_100(tick)}%</span>" for tick in ticks)
     first, *rest = (f"<th>{safe(cell)}</th>" for cell in header)
     head = f'{first}<th class="rd-wide"><div class="rd-track rd-axis">{axis}</div></th>{"".join(rest)}'
-    return framed("rd-table rd-plot", head, "".join(map(line, rows)))
+    return framed("rd-table rd-plot", mark(head), "".join(map(line, rows)))

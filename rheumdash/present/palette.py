@@ -25,7 +25,10 @@ NEUTRAL: Final = "#85929b"
 PATIENT: Final = "#7a5fd0"
 GROUP_COLOURS: Final = {"low": BETTER, "intermediate": CAUTION, "high": WORSE}
 
-CSS_VARIABLES: Final = f":root {{ --rd-worse: {WORSE}; --rd-better: {BETTER}; --rd-caution: {CAUTION}; }}"
+CSS_VARIABLES: Final = (
+    f":root {{ --rd-worse: {WORSE}; --rd-better: {BETTER}; --rd-caution: {CAUTION}; "
+    f"--rd-neutral: {NEUTRAL}; }}"
+)
 
 
 def faded(colour: str, opacity: float) -> str:

@@ -78,27 +78,27 @@ def _benefit(plan: Plan) -> None:
     )
 
 
-def _nonresponse(plan: Plan) -> None:
+def nonresponse(plan: Plan) -> None:
     explained = plan.drug if plan.drug in MODELLED else MODELLED[0]
     top = st.container()
     drug = st.segmented_control(
         "Explain", MODELLED, default=explained, required=True, format_func=str.capitalize, size="small"
     )
     record = plan.record | {"drug": drug}
-    # The waterfall may have to load shap, so the figures go up before it is asked for.
-    result = state.result(record, ["nonresponse"])["nonresponse"]
+    result = state.result(record, ["nonresponse"], explain=["nonresponse"])["nonresponse"]
     with top:
         parts.lead(
             sentences.nonresponse(result, drug)
             + ("" if plan.drug in MODELLED else f" There is no model for {plan.drug}.")
         )
         st.html(drug_views.nonresponse_plot(result, drug))
-    explanation = state.result(record, ["nonresponse"], explain=["nonresponse"])["nonresponse"]["explanation"]
-    parts.why(explanation)
-    parts.small_print(result, ["This is the physician's judgement of failure, not a EULAR response."])
+    parts.why(result["explanation"])
+    parts.small_print(
+        result, ["This is the physician's judgement of failure, not a EULAR response."], "nonresponse"
+    )
 
 
-def _steroid(plan: Plan) -> None:
+def steroid(plan: Plan) -> None:
     curve = what_if.steroid_curve(plan.patient, state.shelf(), plan.options)
     at = dict(zip(curve["dose"].tolist(), map(percent, curve["risk"]), strict=True))
     parts.lead(
@@ -114,7 +114,7 @@ def _steroid(plan: Plan) -> None:
     )
 
 
-def _missing(plan: Plan) -> None:
+def missing(plan: Plan) -> None:
     if gaps := what_if.gaps(plan.patient, state.shelf(), plan.options):
         parts.lead(
             f"Of the unknown inputs, this one could move the risk most: {sentences.labels([gaps[0].field])}."
@@ -141,8 +141,8 @@ _TABS: dict[str, Callable[[Plan], None]] = {
     "Why this risk": _why,
     "Cautions and checklist": _cautions,
     "Benefit beside harm": _benefit,
-    "Non-response": _nonresponse,
-    "Steroid dose": _steroid,
-    "What is missing": _missing,
+    "Non-response": nonresponse,
+    "Steroid dose": steroid,
+    "What is missing": missing,
     "Second opinions": _second_opinions,
 }

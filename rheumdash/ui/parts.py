@@ -7,8 +7,10 @@ from typing import Any
 import streamlit as st
 
 from rheumdash.clinical.patients import Record
-from rheumdash.present import figures, sentences
+from rheumdash.learn.glossary import mark
+from rheumdash.present import sentences
 from rheumdash.present.waterfall import waterfall
+from rheumdash.present.waterfall_view import waterfall_table
 from rheumdash.ui import state
 from rheumdash.ui.samples import sample, samples_with
 
@@ -19,17 +21,17 @@ class EndOfPage(Exception):
 
 def answer(topic: str, sentence: str, *more: str) -> None:
     """The page's title and its answer in a sentence."""
-    rest = f'<p class="rd-more">{escape(" ".join(more))}</p>' if more else ""
+    rest = f'<p class="rd-more">{mark(escape(" ".join(more)))}</p>' if more else ""
     st.html(f'<h1 class="rd-topic">{escape(topic)}</h1><p class="rd-answer">{escape(sentence)}</p>{rest}')
 
 
 def lead(sentence: str) -> None:
-    st.html(f'<p class="rd-lead">{escape(sentence)}</p>')
+    st.html(f'<p class="rd-lead">{mark(escape(sentence))}</p>')
 
 
 def quiet(*lines: str) -> None:
     if lines:
-        st.html("".join(f'<p class="rd-quiet">{escape(line)}</p>' for line in lines))
+        st.html(mark("".join(f'<p class="rd-quiet">{escape(line)}</p>' for line in lines)))
 
 
 def problem(message: str) -> None:
@@ -37,23 +39,26 @@ def problem(message: str) -> None:
 
 
 def chart(figure: Any, alt: str) -> None:
-    st.plotly_chart(figure, config={"displayModeBar": False}, alt=alt)
+    """A screen reader gets `alt`, then the figure's own numbers where it carries them in `meta`."""
+    numbers = figure.layout.meta
+    st.plotly_chart(figure, config={"displayModeBar": False}, alt=f"{alt}. {numbers}" if numbers else alt)
 
 
 def why(explanation: Record, more_is_better: bool = False) -> None:
-    steps = waterfall(explanation, state.conventional())
-    chart(figures.waterfall(steps, more_is_better), "Waterfall of what moves this patient's figure")
+    st.html(waterfall_table(waterfall(explanation, state.conventional()), more_is_better))
     quiet(
         "SHAP values, in percentage points. They show what goes with the outcome, "
         "not what changing an input would do."
     )
 
 
-def small_print(result: Record, notes: Iterable[str] = ()) -> None:
-    """What was estimated and what the model was trained on, with the way to its evidence."""
+def small_print(result: Record, notes: Iterable[str] = (), model: str = "") -> None:
+    """What was estimated and what the model was trained on, with the way to that `model`'s evidence."""
     with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
         quiet(*notes, *sentences.caveats(result), sentences.provenance(result))
-        st.page_link("pages/evidence.py", label="See the evidence")
+        st.page_link(
+            "pages/evidence.py", label="See the evidence", query_params={"model": model} if model else None
+        )
 
 
 def require(topic: str, result: Record, diagnosis: str) -> None:

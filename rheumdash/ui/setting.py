@@ -17,6 +17,15 @@ def setting_picker() -> Setting:
     return chosen_setting()
 
 
+def widget_values(setting: Setting) -> dict[str, object]:
+    """What the session must hold for the picker to show this setting. None is a widget's default."""
+    if setting.rate is None or setting == UNITED_STATES:
+        return {"setting": setting, "field_setting": _US if setting.rate else None}
+    like = _US if setting.case_mix == "united_states" else None
+    rate = round(100 * setting.rate, 6)
+    return {"setting": setting, "field_setting": _LOCAL, "field_local_rate": rate, "field_case_mix": like}
+
+
 def _pick() -> Setting:
     home = state.shelf()["infection"].facts["setting"]
     place = st.selectbox(

@@ -59,7 +59,7 @@ def test_each_page_works_as_the_first_address_after_a_start(browser, tmp_path, p
         expect(user.main).to_contain_text(re.compile("Trained on"))
         if path in ("drug-choice", "tnfi-response", "mortality", "flare"):
             expect(user.answer).to_contain_text("in 100 people like this")
-            expect(user.page.locator(".waterfalllayer .point").first).to_be_attached()
+            expect(user.page.locator(".rd-waterfall tbody td").first).to_be_attached()
         expect(user.page.get_by_test_id("stException")).to_have_count(0)
         user.close()
 
@@ -170,7 +170,7 @@ def test_setting_and_lead_move_the_headline_and_the_waterfall(visit):
         result(OLDER, setting=rheumdash.UNITED_STATES)["infection"]["drugs"]["rituximab"]["cohort_risk"]
     )
     expect(user.answer).to_contain_text(f"About {expected} in 100")
-    expect(user.page.locator(".waterfalllayer .point").last).to_have_text(f"{expected}%")
+    expect(user.page.locator(".rd-waterfall tbody td").last).to_have_text(f"{expected}%")
     user.go("Mortality")
     user.go("Drug choice")
     expect(user.answer).to_contain_text(f"About {expected} in 100")
@@ -219,7 +219,7 @@ def test_editing_a_visit_moves_the_forecast_and_lasts(visit):
     edit_last_basdai("8")
     expect(user.answer).to_have_text(sentences.flare(result(record)["flare"]))
     user.choose("months", "3")
-    expect(user.page.locator(".waterfalllayer .point").last).to_have_text(
+    expect(user.page.locator(".rd-waterfall tbody td").last).to_have_text(
         f"{whole(result(record)['flare']['risk']['3'])}%"
     )
     user.go("Patient")

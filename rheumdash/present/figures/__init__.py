@@ -2,7 +2,6 @@
 
 from rheumdash.present.figures.base import figure, titled
 from rheumdash.present.figures.drugs import benefit_and_harm, steroid_curve
-from rheumdash.present.figures.explanation import waterfall
 from rheumdash.present.figures.flare import flare_ahead, flare_history
 from rheumdash.present.figures.mortality import survival
 
@@ -14,5 +13,4 @@ __all__ = [
     "steroid_curve",
     "survival",
     "titled",
-    "waterfall",
 ]
