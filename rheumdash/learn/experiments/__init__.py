@@ -1,0 +1,1 @@
+"""The arithmetic of the Learn page's experiments, on simulated patients whose true risk is known."""

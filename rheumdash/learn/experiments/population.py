@@ -1,0 +1,63 @@
+"""The simulated patients that the experiments draw from. They are nobody's data, so visitors share them."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Final
+
+import numpy as np
+
+from rheumdash.clinical.derive import derive
+from rheumdash.clinical.patients import Patients
+from rheumdash.engine.arrays import Floats, Indices, sigmoid
+from rheumdash.models import infection, tnfi_response
+from rheumdash.models.features import Applied
+from rheumdash.models.options import Options
+from rheumdash.models.shelf import SHIPPED
+from rheumdash.simulate import infection as infection_simulator
+from rheumdash.simulate import tnfi_response as tnfi_simulator
+
+SIZE: Final = 4000
+
+
+@dataclass(frozen=True)
+class Population:
+    """`truth` is each patient's true chance of the outcome, and `predicted` the shipped model's."""
+
+    patients: Patients
+    truth: Floats
+    predicted: Floats
+
+    def draw(self, shape: int | tuple[int, int], rng: np.random.Generator) -> tuple[Indices, Floats]:
+        """Patients picked at random, each with an outcome of their own even if picked twice."""
+        rows = rng.integers(len(self.truth), size=shape)
+        return rows, (rng.random(shape) < self.truth[rows]).astype(float)
+
+    def auroc(self) -> float:
+        """The model's AUROC in a test set without end."""
+        rank = np.unique(self.predicted, return_inverse=True)[1]
+        cases, others = np.bincount(rank, self.truth), np.bincount(rank, 1 - self.truth)
+        return float(cases @ (np.cumsum(others) - others / 2) / cases.sum() / others.sum())
+
+
+@cache
+def starting_a_tnfi(seed: int = 0) -> Population:
+    """The outcome is a EULAR response."""
+    patients, truth = tnfi_simulator.with_truth(SIZE, np.random.default_rng(seed))
+    scored = tnfi_response.score(derive(patients), SHIPPED["tnfi_response"], Options())
+    return Population(patients, truth, scored["all"]["probability"])
+
+
+@cache
+def starting_a_btsdmard(seed: int = 0) -> Population:
+    """The outcome is a serious infection, on the usual mix of drugs.
+
+    The shipped model is taken as the truth. It is a close fit to the simulator's own, which takes a second to
+    work out.
+    """
+    bundle = SHIPPED["infection"]
+    patients = infection_simulator.hong_kong_case_mix(SIZE, np.random.default_rng(seed))
+    applied = Applied.to(
+        infection.with_features(patients), bundle.predictors["infection"], infection.FEATURES
+    )
+    risk = sigmoid(infection.cohort_log_odds(applied)) @ infection.drug_mix(bundle)
+    return Population(patients, risk, risk)

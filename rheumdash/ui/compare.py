@@ -1,0 +1,94 @@
+"""Two patients side by side, with the inputs that explain the gap."""
+
+import streamlit as st
+
+from rheumdash.clinical.drugs import DRUGS
+from rheumdash.clinical.patients import Record
+from rheumdash.models import nonresponse, tnfi_response
+from rheumdash.models.contrast import applying_to, contrast
+from rheumdash.models.options import Options
+from rheumdash.present import contrast_views, sentences
+from rheumdash.present.contrast_views import QUESTIONS, SIDES
+from rheumdash.ui import compare_picker, parts, state
+from rheumdash.ui.experiments.frame import STYLE
+from rheumdash.ui.setting import chosen_setting
+
+TOPIC = "Compare two patients"
+
+_MOST_BARS = 7
+_OWN_DRUG = "Each on their own drug"
+_DRUGS = {
+    "infection": DRUGS,
+    "tnfi_response": tnfi_response.GROUPS["all"],
+    "nonresponse": nonresponse.MODELLED,
+}
+
+
+def show() -> None:
+    st.html(STYLE)
+    heading, controls, columns = st.container(), st.container(horizontal=True), st.columns(2, gap="medium")
+    with columns[0]:
+        first = compare_picker.pick(SIDES[0], compare_picker.LOADED)
+    with columns[1]:
+        second = compare_picker.pick(SIDES[1], compare_picker.SAMPLE)
+    if any(map(compare_picker.review_waiting_file, SIDES)):
+        return
+    if first is None or second is None:
+        with heading:
+            parts.answer(TOPIC, f"Choose {SIDES[first is not None]}.")
+        return
+    reasons = applying_to([first, second])
+    if not (models := [model for model in QUESTIONS if not any(reasons[model])]):
+        with heading:
+            parts.answer(
+                TOPIC,
+                "No model applies to both patients.",
+                *contrast_views.obstacles((first, second), reasons),
+            )
+        return
+
+    with controls:
+        model, drug = _choices(models)
+    records, options = (first | drug, second | drug), Options(chosen_setting())
+    found = contrast(model, records, state.shelf(), options)
+    results = [state.result(record, [model], options)[model] for record in records]
+    with heading:
+        parts.answer(TOPIC, contrast_views.headline(model, found))
+    for column, record, result, figure in zip(
+        columns, records, results, (found.first, found.second), strict=True
+    ):
+        column.html(contrast_views.side(model, record, result, figure))
+    st.html(contrast_views.gap_table(model, found, state.conventional(), _MOST_BARS))
+    parts.quiet(
+        "The bars add up to the gap, in percentage points. They show what goes with the outcome, not what "
+        "changing an input would do. A bar with an unknown value rests on an estimate.",
+        *contrast_views.notes(model, records, results),
+        sentences.provenance(results[0]),
+    )
+    if len(contrast_views.moving(found)) > _MOST_BARS + 1:
+        st.expander("Every input that counts").html(
+            contrast_views.gap_table(model, found, state.conventional())
+        )
+
+
+def _choices(models: list[str]) -> tuple[str, Record]:
+    """The model, and any drug to give both. Mortality comes last, so it shows only when asked for."""
+    model = st.segmented_control(
+        "Model",
+        models,
+        default=models[0],
+        required=True,
+        format_func=QUESTIONS.__getitem__,
+        key="compare_model",
+        label_visibility="collapsed",
+    )
+    if model not in _DRUGS:
+        return model, {}
+    drug = st.selectbox(
+        "Drug",
+        [_OWN_DRUG, *_DRUGS[model]],
+        format_func=lambda drug: drug if drug == _OWN_DRUG else f"Both on {drug}",
+        key="compare_drug",
+        label_visibility="collapsed",
+    )
+    return model, {} if drug == _OWN_DRUG else {"drug": drug}

@@ -1,0 +1,38 @@
+from dataclasses import replace
+
+import streamlit as st
+
+from rheumdash.learn.experiments.reference_groups import GROUPS, result_from
+from rheumdash.models.options import Options
+from rheumdash.present import figures, sentences
+from rheumdash.present.experiments.reference_groups import GROUP_NAMES, latest_step, lesson
+from rheumdash.present.waterfall import waterfall
+from rheumdash.ui import parts, state
+from rheumdash.ui.experiments import frame
+from rheumdash.ui.setting import chosen_setting
+
+_MOST_BARS = 7
+_RISKS = {"infection": "Serious infection in the first year", "flare": "A flare within 12 months"}
+
+
+def show(topic: str) -> None:
+    record, options = state.case().record, Options(chosen_setting())
+    group = st.session_state.get("x_group", GROUPS[0])
+    model, result = result_from(group, record, state.shelf(), options)
+    parts.require(topic, result, record.get("diagnosis", "ra"))
+    steps = waterfall(result["explanation"], state.conventional(), _MOST_BARS)
+    steps = replace(steps, reference=GROUP_NAMES[group])
+
+    heading, controls = frame.begin()
+    shown = min(controls.slider("Bars shown", 0, _MOST_BARS + 1, 1, key="x_bars"), len(steps.bars))
+    controls.selectbox("Start from", GROUPS, format_func=GROUP_NAMES.__getitem__, key="x_group")
+    with heading:
+        parts.answer(topic, lesson(steps), latest_step(steps, shown))
+    parts.chart(
+        figures.waterfall(replace(steps, bars=steps.bars[:shown]), False),
+        "The waterfall, as far as it is built",
+    )
+    parts.quiet(
+        f"{_RISKS[model]}, for the loaded patient. The bars are SHAP values: they show what goes with the "
+        f"outcome, not what changing an input would do. {sentences.provenance(result)}"
+    )
