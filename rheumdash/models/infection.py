@@ -85,7 +85,10 @@ def setting_shift(bundle: Bundle, setting: Setting) -> float:
     """The change in log-odds that makes the setting's case mix average the setting's rate."""
     if setting.rate is None:
         return 0.0
-    log_odds, shift = np.array(bundle.facts["case_mix"][setting.case_mix]), 0.0
+    mixes = bundle.facts["case_mix"]
+    # A recalibrated bundle is at home in the cohort that it was recalibrated to.
+    local = setting.case_mix == "training" and "local" in mixes
+    log_odds, shift = np.array(mixes["local" if local else setting.case_mix]), 0.0
     for _ in range(30):
         shift += float(logit(np.array(setting.rate)) - logit(np.array(sigmoid(log_odds + shift).mean())))
     return shift

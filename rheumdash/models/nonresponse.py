@@ -2,8 +2,6 @@
 
 from typing import Final
 
-import numpy as np
-
 from rheumdash.clinical.drugs import DRUGS
 from rheumdash.clinical.patients import Patients, Record
 from rheumdash.engine.bundle import Bundle
@@ -27,6 +25,20 @@ FEATURES: Final = by_name(
     Feature("methotrexate", -1, role="choice"),
     Feature("das28", 1, role="context"),
 )
+# What the paper's recipe starts from, before its filters.
+CANDIDATES: Final = FEATURES | by_name(
+    Feature("das28", 1),
+    Feature("age", 0),
+    Feature("sex", 0),
+    Feature("bmi", 0),
+    Feature("years_since_diagnosis", 0),
+    Feature("haq", 0),
+    Feature("rf_positive", 0),
+    Feature("acpa_positive", 0),
+    Feature("crp_mg_l", 0, log=True),
+    Feature("esr_mm_h", 0, log=True),
+    Feature("other_csdmard", 0, role="choice"),
+)
 
 
 def exclusions(patients: Patients) -> Exclusions:
@@ -34,12 +46,12 @@ def exclusions(patients: Patients) -> Exclusions:
 
 
 def with_features(patients: Patients) -> Patients:
-    return tnfi_response.with_features(patients).with_columns(on_steroid=np.sign(patients["prednisolone_mg"]))
+    return tnfi_response.with_features(patients)
 
 
 def score(patients: Patients, bundle: Bundle, options: Options) -> Tree:
     patients = with_features(patients)
-    applied = {drug: Applied.to(patients, bundle.predictors[drug], FEATURES) for drug in MODELLED}
+    applied = {drug: Applied.to(patients, bundle.predictors[drug], CANDIDATES) for drug in MODELLED}
     figures = {
         drug: bounded(each.predictor.probability, each.margin, each.inputs.variance)
         for drug, each in applied.items()
@@ -48,6 +60,9 @@ def score(patients: Patients, bundle: Bundle, options: Options) -> Tree:
         "drugs": {drug: dict(zip(("risk", "low", "high"), figures[drug], strict=True)) for drug in MODELLED},
         **provenance(bundle, *applied.values()),
     }
+    # The paper's recipe says where a figure is not this patient's own risk.
+    for drug, note in bundle.facts.get("notes", {}).items():
+        tree["drugs"][drug]["note"] = note
     tree["explanation"] = lambda: [_explain(applied, row, code) for row, code in enumerate(patients["drug"])]
     return tree
 

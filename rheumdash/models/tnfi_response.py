@@ -32,6 +32,15 @@ FEATURES: Final = by_name(
     Feature("lymphocytes_10e9_l", 0, log=True),
     Feature("neutrophils_10e9_l", 0, log=True),
     Feature("alt_u_l", 0, log=True),
+    # Only the paper's recipe may pick the rest, in its backward selection.
+    Feature("height_cm", 0),
+    Feature("crp_mg_l", 0, log=True),
+    Feature("creatinine_umol_l", 0, log=True),
+    Feature("ast_u_l", 0, log=True),
+    Feature("wbc_10e9_l", 0, log=True),
+    Feature("acpa_positive", 0),
+    Feature("rf_positive", 0),
+    Feature("on_steroid", 0, role="choice", parts=("prednisolone_mg",)),
 )
 
 # The paper's Table 2, with smoking in three levels and with BMI, methotrexate and an earlier TNFi throughout.
@@ -46,7 +55,10 @@ _ZONES = np.array(["likely_non_response", "uncertain", "likely_response"], dtype
 
 
 def with_features(patients: Patients) -> Patients:
-    return patients.with_columns(das28=first_known(patients["das28_esr"], patients["das28_crp"]))
+    return patients.with_columns(
+        das28=first_known(patients["das28_esr"], patients["das28_crp"]),
+        on_steroid=np.sign(patients["prednisolone_mg"]),
+    )
 
 
 def exclusions(patients: Patients) -> Exclusions:

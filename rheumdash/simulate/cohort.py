@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Final
 
 import numpy as np
-from scipy.optimize import brentq
 
 from rheumdash.clinical import scores
 from rheumdash.clinical.fields import FIELDS
@@ -47,6 +46,8 @@ def pick_drugs(given: Mapping[str, float], n: int, rng: np.random.Generator) -> 
 
 def solve_rising(function: Callable[[float], float], target: float) -> float:
     """Where a rising function of a log effect meets its target."""
+    from scipy.optimize import brentq  # Slow to import, and a case mix alone does without it.
+
     return float(brentq(lambda at: function(at) - target, -15, 15))
 
 

@@ -10,7 +10,6 @@ from functools import cache
 from typing import Any, Final
 
 import numpy as np
-from scipy.optimize import minimize
 
 from rheumdash.clinical.derive import any_yes
 from rheumdash.clinical.drugs import DRUGS
@@ -88,6 +87,8 @@ def _steroid_log_odds(dose: Floats) -> Floats:
 @cache
 def coefficients() -> tuple[float, Floats]:
     """The intercept, and the log odds ratios of `_terms`."""
+    from scipy.optimize import minimize  # Slow to import, and a case mix alone does without it.
+
     given, variables = copula.parameters("infection"), _fitted_variables()
     columns = _baseline(_FITTING_SIZE, np.random.default_rng(0), "hong_kong")
     terms, steroid = _terms(columns, variables), _steroid_log_odds(columns["prednisolone_mg"])
@@ -136,12 +137,16 @@ def _as_recorded(columns: dict[str, Floats], rng: np.random.Generator) -> Patien
     return cohort.as_patients(columns | recorded, "ra")
 
 
+def _log_odds(columns: Mapping[str, Floats]) -> Floats:
+    intercept, slopes = coefficients()
+    margin = intercept + _terms(columns, _fitted_variables()) @ slopes
+    return margin + _steroid_log_odds(columns["prednisolone_mg"])
+
+
 def with_truth(n: int, rng: np.random.Generator) -> tuple[Patients, Floats]:
     """A cohort, and each patient's true risk on the drug given."""
     columns = _baseline(n, rng, "hong_kong")
-    intercept, slopes = coefficients()
-    margin = intercept + _terms(columns, _fitted_variables()) @ slopes
-    risk = sigmoid(margin + _steroid_log_odds(columns["prednisolone_mg"]))
+    risk = sigmoid(_log_odds(columns))
     return _as_recorded(columns | {"infection": (rng.random(n) < risk).astype(float)}, rng), risk
 
 
@@ -149,9 +154,26 @@ def simulate(n: int, rng: np.random.Generator) -> Patients:
     return with_truth(n, rng)[0]
 
 
+def hong_kong_case_mix(n: int, rng: np.random.Generator) -> Patients:
+    """Patients like those of the paper's own cohort, with no outcome."""
+    return _as_recorded(_baseline(n, rng, "hong_kong"), rng)
+
+
 def united_states_case_mix(n: int, rng: np.random.Generator) -> Patients:
     """Patients like those of the paper's US cohort, with no outcome."""
     return _as_recorded(_baseline(n, rng, "united_states"), rng)
+
+
+def united_states_cohort(rng: np.random.Generator) -> Patients:
+    """The paper's US cohort in size, case mix, drugs and incidence. Risk factors act as in Hong Kong."""
+    given = copula.parameters("infection")
+    group, drugs = given["groups"]["united_states"], given["united_states_drugs"]["given"]
+    n = group["well"] + group["infected"]
+    columns = _baseline(n, rng, "united_states") | {"drug": cohort.pick_drugs(drugs, n, rng)}
+    log_odds = _log_odds(columns)
+    shift = cohort.solve_rising(lambda at: float(sigmoid(log_odds + at).mean()), group["infected"] / n)
+    infected = rng.random(n) < sigmoid(log_odds + shift)
+    return _as_recorded(columns | {"infection": infected.astype(float)}, rng)
 
 
 def compare(patients: Patients) -> list[Comparison]:

@@ -17,7 +17,8 @@ def with_truth(n: int, rng: np.random.Generator) -> tuple[Patients, Floats]:
     """A cohort, and the true chance that each course proves ineffective."""
     given = copula.parameters("nonresponse")
     assumed, drugs = copula.values_of(given["cohort"]), given["drugs"]["given"]
-    columns = copula.draw(given["variables"], given["follows"], n, rng, copula.survey())
+    scores = copula.normal_scores(given["variables"], given["follows"], n, rng, copula.survey())
+    columns = copula.from_scores(given["variables"], scores)
     never_tnfi = (1 - assumed["earlier_drug_was_tnfi"]) ** columns["prior_btsdmards"]
     columns |= {
         "prior_tnfi": (rng.random(n) >= never_tnfi).astype(float),
@@ -40,7 +41,15 @@ def with_truth(n: int, rng: np.random.Generator) -> tuple[Patients, Floats]:
     )
     intercept = cohort.solve_rising(lambda at: float(sigmoid(margin + at).mean()), assumed["rate"])
     risk = sigmoid(margin + intercept)
-    return p.with_columns(ineffective=rng.random(n) < risk), risk
+    p = p.with_columns(ineffective=rng.random(n) < risk)
+
+    bystanders, follows = given["bystanders"], given["follows"] | given["bystanders_follow"]
+    more = copula.draw_beside(scores, bystanders, follows, rng, copula.survey())
+    # Nobody was diagnosed before the age of 16.
+    more["years_since_diagnosis"] = np.minimum(more["years_since_diagnosis"], p["age"] - 16)
+    for name, values in more.items():
+        values[rng.random(n) < bystanders[name]["missing"]] = np.nan
+    return p.with_columns(**cohort.recorded(more)), risk
 
 
 def simulate(n: int, rng: np.random.Generator) -> Patients:

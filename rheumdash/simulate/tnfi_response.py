@@ -19,8 +19,23 @@ _LOGISTIC_SD = 1.7
 
 def with_truth(n: int, rng: np.random.Generator) -> tuple[Patients, Floats]:
     """A cohort, and each patient's true chance of a response to the drug given."""
+    return _drawn(copula.parameters("tnfi_response"), n, rng)
+
+
+def abirisk_cohort(rng: np.random.Generator) -> Patients:
+    """The paper's validation cohort in size, case mix, drugs and early stops. Predictors act as in ESPOIR."""
     given = copula.parameters("tnfi_response")
-    columns = copula.draw(given["variables"], given["follows"], n, rng, copula.survey())
+    abirisk = given["abirisk"]
+    for section in ("variables", "bystanders"):
+        for name, variable in given[section].items():
+            variable |= abirisk["variables"].get(name, {})
+    given["fall"]["stopped_early"], given["drugs"] = abirisk["stopped_early"], abirisk["drugs"]
+    return _drawn(given, sum(abirisk["drugs"]["given"].values()), rng)[0]
+
+
+def _drawn(given: copula.Entry, n: int, rng: np.random.Generator) -> tuple[Patients, Floats]:
+    scores = copula.normal_scores(given["variables"], given["follows"], n, rng, copula.survey())
+    columns = copula.from_scores(given["variables"], scores)
     columns["weight_kg"] = columns["bmi"] * (columns["height_cm"] / 100) ** 2
     patients = cohort.as_patients(
         columns | {"drug": cohort.pick_drugs(given["drugs"]["given"], n, rng)}, "ra"
@@ -45,7 +60,13 @@ def with_truth(n: int, rng: np.random.Generator) -> tuple[Patients, Floats]:
     # The EULAR rule as the highest later DAS28 that is a response, for scores rounded to hundredths.
     highest = np.maximum(before - 1.205, np.minimum(before - 0.605, 5.105))
     chance = (1 - fall["stopped_early"]) * ndtr((highest - before + expected) / fall["sd"])
-    return patients.with_columns(**outcomes), chance
+
+    follows = given["follows"] | given["bystanders_follow"]
+    more = copula.draw_beside(scores, given["bystanders"], follows, rng, copula.survey())
+    more["wbc_10e9_l"] = (
+        columns["neutrophils_10e9_l"] + columns["lymphocytes_10e9_l"] + more["other_white_cells"]
+    )
+    return patients.with_columns(**outcomes, **cohort.recorded(more)), chance
 
 
 def simulate(n: int, rng: np.random.Generator) -> Patients:
@@ -61,7 +82,8 @@ def compare(patients: Patients) -> list[Comparison]:
         "monoclonal": responded[~on_etanercept],
     }
     mean, sd = given["observed"]["weight_kg"]
-    variables = given["variables"] | {"weight_kg": {"status": "published", "mean": mean, "sd": sd}}
+    variables = given["variables"] | given["bystanders"]
+    variables["weight_kg"] = {"status": "published", "mean": mean, "sd": sd}
     return [
         *(
             cohort.compare_share(f"Responded ({group})", events / size, size, outcomes[group].astype(float))
