@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from rheumdash.ui import shell
+from rheumdash.ui import server, shell
 
 
 def main() -> None:
@@ -21,4 +21,6 @@ def main() -> None:
 
 
 # With a callable, a deep link after a fresh start still passes through the navigation above.
-app = st.App(main)
+app = st.App(
+    main, lifespan=server.lifespan, middleware=server.MIDDLEWARE, on_script_error=server.on_script_error
+)

@@ -1,15 +1,110 @@
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
 import streamlit as st
 
-from rheumdash.ui import experiments
+from rheumdash.learn import case_file
+from rheumdash.learn.glossary import MEANINGS
+from rheumdash.present import markup
+from rheumdash.ui import case_files, compare, experiments, guided, links, parts, shell, tour
+from rheumdash.ui.samples import PAGE_OF, SAMPLES, samples_with
 
-with st.sidebar:
-    for slug, title in experiments.EXPERIMENTS.items():
-        st.page_link("pages/learn.py", label=title, query_params={"experiment": slug})
-    st.page_link("pages/learn.py", label="Compare two patients", query_params={"view": "compare"})
+STANDING = "The guided cases are fictional, and no clinician has reviewed them."
+CASES = case_file.shipped()
 
-if st.query_params.get("view") == "compare":
-    from rheumdash.ui import compare
 
-    st.fragment(compare.show)()
+def overview() -> None:
+    parts.answer(
+        "Learn",
+        "Work a case, run an experiment, or show the whole tool in five minutes.",
+        "Every figure is worked out live by the models in use. Your own patient waits while you look.",
+    )
+    with st.container(key="case_cards", horizontal=True):
+        for name, case in CASES.items():
+            with st.container(border=True, gap="xxsmall"):
+                st.page_link(links.script_of("learn"), label=case.title, query_params={"case": name})
+                parts.quiet(case.aim)
+    parts.quiet(STANDING)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button("Take the five-minute tour", type="primary", on_click=tour.go_to, args=(0,))
+        parts.quiet("For a projector, turn on Present at the top of any page.")
+
+
+def glossary() -> None:
+    parts.answer("Glossary", "On any page, a word with a dotted line opens its meaning.")
+    st.html(markup.table(["Term", "Meaning"], ([markup.bold(term), text] for term, text in MEANINGS.items())))
+
+
+def link_list() -> None:
+    parts.answer(
+        "Links to share",
+        "A link names a sample, a case or an experiment, and never carries a patient's values.",
+        "It works for anyone who can reach this server.",
+    )
+    paths = [
+        ("Tour", "From the first step", "?tour=1"),
+        *(("Case", case.title, f"learn?case={name}") for name, case in CASES.items()),
+        *(
+            ("Experiment", title, f"learn?experiment={name}")
+            for name, title in experiments.EXPERIMENTS.items()
+        ),
+        *(
+            ("Sample", SAMPLES[name], f"{page}?sample={name}")
+            for diagnosis, page in PAGE_OF.items()
+            for name in samples_with(diagnosis)
+        ),
+    ]
+    home = (st.context.url or "").removesuffix("learn")
+    with st.container(key="link_list"):
+        st.html(markup.table(["Kind", "Opens", "Link"], ([*what, home + path] for *what, path in paths)))
+
+
+VIEWS: dict[str, tuple[str, Callable[[], None]]] = {
+    "compare": ("Compare two patients", compare.show),
+    "write": ("Write a case", case_files.write),
+    "open": ("Open a case file", case_files.open_file),
+    "links": ("Links to share", link_list),
+    "glossary": ("Glossary", glossary),
+}
+CONTENTS = {
+    "case": ("Guided cases", {name: case.title for name, case in CASES.items()}),
+    "experiment": ("Experiments", experiments.EXPERIMENTS),
+    "view": ("More", {name: title for name, (title, _) in VIEWS.items()}),
+}
+
+
+@st.fragment
+def apart(show: Callable[[], None]) -> None:
+    """A control here runs neither the banner nor the contents again."""
+    with shell.ending_calmly():
+        show()
+
+
+kind = next((kind for kind in CONTENTS if kind in st.query_params), "")
+chosen = st.query_params.get(kind, "")
+
+st.html(Path(guided.__file__).with_suffix(".css"))
+with st.sidebar, st.container(key="contents", gap=None):
+    for section, (heading, titles) in CONTENTS.items():
+        st.html(f'<h2 class="rd-part">{heading}</h2>')
+        for name, title in titles.items():
+            place = st.container(key="here") if (section, name) == (kind, chosen) else st
+            place.page_link(
+                links.script_of("learn"), label=title, query_params={section: name}, width="stretch"
+            )
+
+if kind == "case" and chosen in CASES:
+    guided.show(CASES[chosen], f"Guided case {list(CASES).index(chosen) + 1} of {len(CASES)}", STANDING)
+elif (kind, chosen) == ("view", "opened"):
+    case_files.show_opened()
 else:
-    st.fragment(experiments.show)(st.query_params.get("experiment", next(iter(experiments.EXPERIMENTS))))
+    guided.close()
+    if kind == "experiment" and chosen in experiments.EXPERIMENTS:
+        apart(partial(experiments.show, chosen))
+    elif kind == "view" and chosen in VIEWS:
+        apart(VIEWS[chosen][1])
+    else:
+        if kind:
+            parts.lead(links.unknown(kind))
+        overview()

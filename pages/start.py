@@ -1,15 +1,39 @@
 import streamlit as st
 
 from rheumdash.clinical.fields import FIELDS
+from rheumdash.engine.bundle import BundleError
 from rheumdash.evidence import data_files
 from rheumdash.models.options import Options
 from rheumdash.present import drug_views, markup, sentences
 from rheumdash.present.palette import PATIENT
-from rheumdash.ui import parts, state
-from rheumdash.ui.samples import SAMPLES, sample, samples_with
+from rheumdash.ui import links, parts, shell, state, tour
+from rheumdash.ui.samples import PAGE_OF, SAMPLES, sample, samples_with
 from rheumdash.ui.setting import chosen_setting
 
-PAGE_OF = {"ra": "pages/drug_choice.py", "axspa": "pages/flare.py"}
+
+def show_preview() -> None:
+    record = state.case().record
+    model = "flare" if record.get("diagnosis") == "axspa" else "infection"
+    result = state.result(record, [model], Options(chosen_setting()))[model]
+    if "risk" not in result:
+        return
+    with st.container(horizontal=True, border=True, vertical_alignment="center", wrap=False):
+        if model == "flare":
+            st.html(markup.icon_array(result["risk"]["12"], PATIENT), width="content")
+            parts.lead(sentences.flare(result))
+        else:
+            st.html(markup.icon_array(result["risk"], drug_views.colour_of(result["drug"])), width="content")
+            with st.container(gap="xxsmall"):
+                parts.lead(f"{sentences.infection(result)} Setting: {result['setting']}.")
+                parts.quiet(*sentences.extrapolation(result))
+
+
+def trained_on(model: str) -> str:
+    try:
+        return state.shelf()[model].facts["trained_on"]
+    except BundleError as damage:
+        return markup.bold(str(damage))
+
 
 about, preview = st.columns([3, 2], gap="large", vertical_alignment="center")
 with about:
@@ -25,19 +49,10 @@ with about:
             st.switch_page("pages/patient.py")
         if st.button("Score a clinic list"):
             st.switch_page("pages/clinic_list.py")
-
-result = state.result(state.case().record, ["infection", "flare"], Options(chosen_setting()))
-infection, flare = result["infection"], result["flare"]
-if "risk" in infection or "risk" in flare:
-    with preview, st.container(horizontal=True, border=True, vertical_alignment="center", wrap=False):
-        if "risk" in infection:
-            st.html(
-                markup.icon_array(infection["risk"], drug_views.colour_of(infection["drug"])), width="content"
-            )
-            parts.lead(f"{sentences.infection(infection)} Setting: {infection['setting']}.")
-        else:
-            st.html(markup.icon_array(flare["risk"]["12"], PATIENT), width="content")
-            parts.lead(sentences.flare(flare))
+        if st.button("Take the five-minute tour"):
+            tour.go_to(0)
+with preview, shell.ending_calmly():
+    show_preview()
 
 st.subheader("Try a fictional patient", anchor=False)
 for diagnosis, label in FIELDS["diagnosis"].choices.items():
@@ -46,7 +61,7 @@ for diagnosis, label in FIELDS["diagnosis"].choices.items():
         for name in samples_with(diagnosis):
             if st.button(SAMPLES[name], size="small"):
                 state.load(sample(name), "sample")
-                st.switch_page(PAGE_OF[diagnosis])
+                st.switch_page(links.script_of(PAGE_OF[diagnosis]))
 
 audience, models = st.columns([2, 3], gap="large")
 audience.markdown(
@@ -70,6 +85,6 @@ with models:
         "and do not inherit their accuracy."
     )
     studies = data_files.read("studies")
-    rows = [[study["title"], state.shelf()[name].facts["trained_on"]] for name, study in studies.items()]
+    rows = [[study["title"], trained_on(name)] for name, study in studies.items()]
     st.html(markup.table(["Model", "Trained on"], rows))
     st.page_link("pages/evidence.py", label="See the evidence")

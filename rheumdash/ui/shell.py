@@ -1,39 +1,86 @@
 """What surrounds every page: the style, and the banner that says who is loaded."""
 
-import logging
-import traceback
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
 from html import escape
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
+from rheumdash.engine.bundle import BundleError
+from rheumdash.evidence import data_files
 from rheumdash.present import sentences
+from rheumdash.present.numbers import listed
 from rheumdash.present.palette import CSS_VARIABLES
-from rheumdash.ui import parts, state
+from rheumdash.ui import links, parts, state
 from rheumdash.ui.samples import SAMPLE_MARK
 
-_STYLE = f"<style>{CSS_VARIABLES}{Path(__file__).with_name('style.css').read_text(encoding='utf-8')}</style>"
+_SHEETS = (Path(__file__).with_name(name).read_text(encoding="utf-8") for name in ("style.css", "charts.css"))
+_STYLE = f"<style>{CSS_VARIABLES}{''.join(_SHEETS)}</style>"
+_PRESENTATION = Path(__file__).with_name("presentation.css")
 _DIAGNOSIS_OF_PAGE = {"drug-choice": "ra", "tnfi-response": "ra", "mortality": "ra", "flare": "axspa"}
+_TAGS = {"stand-in": "Fictional sample", "sample": "Fictional sample", "taught": "May be a real person"}
 
 
 def show(page: Any) -> None:
     st.set_page_config(page_title=f"{page.title} · RheumDash", layout="wide", initial_sidebar_state=330)
     st.html(_STYLE)
     state.stand_in(_DIAGNOSIS_OF_PAGE.get(page.url_path))
+    notice = links.follow(page.url_path)
+    state.apply_presets()
     _banner()
-    with suppress(parts.EndOfPage):
+    if notice:
+        parts.lead(notice)
+    if guide := state.guide():
+        guide.bar(page.url_path)
+    with ending_calmly():
         page.run()
 
 
-def _banner() -> None:
+@contextmanager
+def ending_calmly() -> Iterator[None]:
+    """Let a page, or a fragment of one, end early. A damaged model ends only what needs it."""
+    try:
+        yield
+    except parts.EndOfPage:
+        pass
+    except BundleError as damage:
+        parts.problem(f"{damage}\nThe other models still work.")
+
+
+def banner_markup() -> str:
     case = state.case()
     label = case.record.get("id", "").removeprefix(SAMPLE_MARK if case.is_sample else "")
-    tag = '<span class="rd-tag">Fictional sample</span>' if case.is_sample else ""
+    tag = f'<span class="rd-tag">{_TAGS[case.origin]}</span>' if case.origin in _TAGS else ""
     who = escape(sentences.who(case.record) or "New patient")
-    with st.container(horizontal=True, vertical_alignment="center", key="banner"):
-        st.html(f'<div class="rd-who">{tag}<b>{who}</b><span>{escape(label)}</span></div>')
+    return (
+        f'<div class="rd-who">{tag}<b>{who}</b><span>{escape(label)}</span></div>'
+        f'<p class="rd-yours">{_models_in_use()}{_reload_warning()}</p>'
+    )
+
+
+def _models_in_use() -> str:
+    titles = [data_files.read("studies")[model]["title"] for model in state.own_models()]
+    return f"<b>Your own model{'s' * (len(titles) > 1)} in use: {listed(titles)}.</b> " if titles else ""
+
+
+def _reload_warning() -> str:
+    clinic = st.session_state.get("clinic")
+    held = {
+        ("patient", "Patient"): state.has_own_patient(),
+        ("list", "Clinic list"): clinic and not clinic.is_sample,
+        ("model", "Your data"): state.own_models(),
+    }
+    if not any(held.values()):
+        return ""
+    things, pages = zip(*(names for names, is_held in held.items() if is_held), strict=True)
+    return f"A reload clears your {listed(things)}. Download a copy from {listed(pages)}."
+
+
+def _banner() -> None:
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="banner"):
+        st.html(banner_markup())
         if state.set_aside():
             st.button("Previous patient", type="tertiary", on_click=state.go_back)
         if st.button("New patient", type="tertiary"):
@@ -48,15 +95,5 @@ def _banner() -> None:
             label_visibility="collapsed",
             size="small",
         )
-
-
-def _without_values(record: logging.LogRecord) -> bool:
-    """Log where an error happened, but not its message, which may quote a patient's data."""
-    if record.exc_info and record.exc_info[1]:
-        error = record.exc_info[1]
-        record.exc_text = "".join(traceback.format_tb(error.__traceback__)) + type(error).__name__
-        record.exc_info = None
-    return True
-
-
-logging.getLogger("streamlit.error_util").addFilter(_without_values)
+        if st.toggle("Present", key="presenting"):
+            st.html(_PRESENTATION)

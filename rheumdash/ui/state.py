@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any, Literal, Protocol
 
 import streamlit as st
 
@@ -17,20 +17,27 @@ from rheumdash.ui.samples import sample, samples_with
 
 # Models are the only thing that visitors share.
 _shelf = SHIPPED
+# The visitor's settings, by their keys in the session.
+_SETTINGS = (
+    "units", "setting", "field_setting", "field_local_rate", "field_case_mix", "field_comparator", "field_lead",
+)  # fmt: skip
+
+Origin = Literal["stand-in", "sample", "taught", "own"]
 
 
 @dataclass
 class Case:
     """The loaded patient. Loading another replaces all of it, so nothing of one can pass into the next.
 
-    origin      a "stand-in" is the sample shown before anything is chosen
+    origin      a "stand-in" is the sample shown before anything is chosen; a "taught" patient comes from
+                a teacher's case, and may be a real person
     refused     by field, why the last value given for it was not taken
     scenario    changes tried against the pinned record; None when nothing is pinned
     drafts      whatever else belongs to this patient, such as unfinished rows of the visit table
     """
 
     record: Record
-    origin: Literal["stand-in", "sample", "own"]
+    origin: Origin
     number: int = 0
     refused: dict[str, str] = field(default_factory=dict)
     scenario: dict[str, Value | None] | None = None
@@ -38,7 +45,12 @@ class Case:
 
     @property
     def is_sample(self) -> bool:
-        return self.origin != "own"
+        return self.origin in ("stand-in", "sample")
+
+    @property
+    def is_own(self) -> bool:
+        """Whether the visitor has put something into it that they could lose."""
+        return self.origin == "own" and bool(self.record)
 
     @property
     def tried(self) -> Record:
@@ -53,7 +65,23 @@ class Case:
             }
         else:
             self.record = changed(self.record, changes)
-        self.origin = "sample" if self.is_sample else "own"
+        self.origin = "sample" if self.is_sample else self.origin
+
+
+class Guide(Protocol):
+    """The tour or a case."""
+
+    def bar(self, page: str) -> None:
+        """Draw the way on and the way out, on the page with this address."""
+
+
+@dataclass(frozen=True)
+class _Home:
+    """What a visitor had when a guide took over."""
+
+    case: Case
+    set_aside: Case | None
+    settings: Mapping[str, Any]
 
 
 def serve_from(models: Shelf) -> None:
@@ -78,12 +106,18 @@ def case() -> Case:
     return st.session_state["case"]
 
 
-def load(record: Record, origin: Literal["stand-in", "sample", "own"] = "own") -> Case:
-    """Replace the patient. A real one is kept aside, so that a stray click loses nothing."""
+def _put(new: Case) -> None:
+    """A new number gives every widget a new key, so none keeps a value of the patient before."""
     leaving = st.session_state.get("case")
-    if leaving and not leaving.is_sample and leaving.record:
+    st.session_state["case"] = replace(new, number=leaving.number + 1 if leaving else 0)
+
+
+def load(record: Record, origin: Origin = "own") -> Case:
+    """Replace the patient, ending any tour or case. A real one is kept aside, so a stray click loses nothing."""
+    leave_guide()
+    if (leaving := st.session_state.get("case")) and leaving.is_own:
         st.session_state["set_aside"] = leaving
-    st.session_state["case"] = Case(record, origin, leaving.number + 1 if leaving else 0)
+    _put(Case(record, origin))
     return case()
 
 
@@ -93,7 +127,47 @@ def set_aside() -> Case | None:
 
 def go_back() -> None:
     earlier = st.session_state.pop("set_aside")
-    st.session_state["case"] = replace(earlier, number=load({}).number)
+    load({})
+    _put(earlier)
+
+
+def has_own_patient() -> bool:
+    held = st.session_state.get("home")
+    return bool(held.case.is_own or held.set_aside if held else case().is_own or set_aside())
+
+
+def guide() -> Guide | None:
+    return st.session_state.get("guide")
+
+
+def follow(leader: Guide, shown: Case) -> None:
+    """Show a guide's patient. The visitor's own, and their settings, wait for `leave_guide`."""
+    if not guide():
+        settings = {key: st.session_state.get(key) for key in _SETTINGS} | st.session_state.get("preset", {})
+        st.session_state["home"] = _Home(case(), st.session_state.pop("set_aside", None), settings)
+    st.session_state["guide"] = leader
+    _put(shown)
+
+
+def leave_guide() -> None:
+    if st.session_state.pop("guide", None):
+        home = st.session_state.pop("home")
+        st.session_state["set_aside"] = home.set_aside
+        _put(home.case)
+        preset(home.settings)
+
+
+def preset(values: Mapping[str, Any]) -> None:
+    """Give widgets these values on the next run, since one that is drawn cannot be set. None is the default."""
+    st.session_state["preset"] = {**st.session_state.get("preset", {}), **values}
+
+
+def apply_presets() -> None:
+    for key, value in st.session_state.pop("preset", {}).items():
+        if value is None:
+            st.session_state.pop(key, None)
+        elif st.session_state.get(key) != value:
+            st.session_state[key] = value
 
 
 def stand_in(diagnosis: str | None) -> None:

@@ -1,0 +1,116 @@
+"""Working through a guided case: the question, then the reveal."""
+
+from dataclasses import dataclass
+from html import escape
+
+import streamlit as st
+
+from rheumdash.learn.cases import VIEWS, GuidedCase
+from rheumdash.models.options import Options
+from rheumdash.present import case_views
+from rheumdash.present.case_text import Lesson
+from rheumdash.ui import guided_answers, links, parts, state
+from rheumdash.ui.file_box import literal
+from rheumdash.ui.samples import SAMPLE_MARK
+from rheumdash.ui.setting import chosen_setting, widget_values
+
+
+@dataclass
+class _Study:
+    """A case in progress. `address` leads to it on the Learn page, and `way_out` is where leaving it ends."""
+
+    case: GuidedCase
+    address: dict[str, str]
+    way_out: dict[str, str]
+    revealed: bool = False
+    choice: str | None = None
+    guess: int | None = None
+
+    def bar(self, page: str) -> None:
+        if page == "learn":
+            return
+        with st.bottom, st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="guide"):
+            st.html(f'<p class="rd-lead"><small>Guided case</small> {escape(self.case.title)}</p>')
+            st.button("Back to the case", type="primary", on_click=links.to_learn, args=(self.address,))
+            st.button("Leave the case", type="tertiary", on_click=self.leave)
+
+    def leave(self) -> None:
+        state.leave_guide()
+        links.to_learn(self.way_out)
+
+    def reveal(self) -> None:
+        number = state.case().number
+        self.revealed = True
+        self.choice, self.guess = (st.session_state.get(f"{name}_{number}") for name in ("choice", "guess"))
+
+
+def lesson_of(case: GuidedCase) -> Lesson:
+    return Lesson(case, state.shelf(), Options(case.setting or chosen_setting()), state.conventional())
+
+
+def close() -> None:
+    """Anything else on the Learn page ends a case, and so brings the visitor's patient back."""
+    if isinstance(state.guide(), _Study):
+        state.leave_guide()
+        st.rerun()
+
+
+def show(case: GuidedCase, topic: str, standing: str, way_out: dict[str, str] | None = None) -> None:
+    """`standing` says who the patient is, and who has checked the case."""
+    study, lesson = _take_up(case, way_out or {}), lesson_of(case)
+    if study.revealed:
+        _reveal(study, lesson, f"{topic} · {case.title}")
+    else:
+        parts.answer(topic, case.title, lesson.fill(case.aim))
+        _ask(study, lesson)
+    with st.container(horizontal=True, vertical_alignment="center", gap="small"):
+        if study.revealed:
+            page = links.script_of(VIEWS[case.view].page)
+            st.button("Explore this patient", type="primary", on_click=st.switch_page, args=(page,))
+            st.button("Back to the question", on_click=setattr, args=(study, "revealed", False))
+        st.button("Leave the case", on_click=study.leave)
+        parts.quiet(standing)
+
+
+def _take_up(case: GuidedCase, way_out: dict[str, str]) -> _Study:
+    """Load the case's patient, unless they are there and unchanged. The banner is drawn, so run again."""
+    label = f"{SAMPLE_MARK if case.fictional else 'Teaching case: '}{case.title}"
+    shown = state.Case(
+        {"id": label, **case.patient}, "sample" if case.fictional else "taught", scenario=case.what_if or None
+    )
+    study, loaded = state.guide(), state.case()
+    if not isinstance(study, _Study) or study.case is not case:
+        state.leave_guide()
+        study = _Study(case, st.query_params.to_dict(), way_out)
+    elif (loaded.record, loaded.scenario) == (shown.record, shown.scenario):
+        return study
+    state.follow(study, shown)
+    state.preset(widget_values(case.setting) if case.setting else {})
+    st.rerun()
+
+
+def _ask(study: _Study, lesson: Lesson) -> None:
+    case, number = study.case, state.case().number
+    story, question = st.columns(2, gap="medium")
+    story.html(case_views.story(lesson))
+    with question, st.form(f"question_{number}"):
+        if case.question:
+            parts.lead(lesson.fill(case.question))
+        if case.choices:
+            st.radio(
+                "Your answer",
+                case.choices,
+                None,
+                lambda choice: literal(lesson.fill(choice)),
+                f"choice_{number}",
+                label_visibility="collapsed",
+            )
+        st.number_input(lesson.estimate().prompt, 0, 100, None, key=f"guess_{number}", placeholder="0 to 100")
+        st.form_submit_button("Reveal the model's answer", type="primary", on_click=study.reveal)
+
+
+def _reveal(study: _Study, lesson: Lesson, topic: str) -> None:
+    guided_answers.show(lesson, topic, case_views.debrief(lesson, study.choice, study.guess))
+    if study.case.discussion:
+        st.subheader("To discuss", anchor=False)
+        st.html(case_views.discussion(lesson))

@@ -1,0 +1,15 @@
+// Outlines what a step of the tour speaks of, once the page is drawn, and brings it into view.
+function (selector, step) {
+  const outline = document.createElement("style");
+  outline.textContent = `[data-testid="stMain"] ${selector} { outline: 2px solid var(--rd-caution); outline-offset: 0.3rem; border-radius: 0.2rem; scroll-margin: 5rem 0 9rem; }`;
+  const script = document.currentScript;
+  script.after(outline);
+  (function look() {
+    if (!script.isConnected) return;
+    const target = document.querySelector(`[data-testid="stMain"] ${selector}`);
+    if (!target || !document.querySelector('[data-test-script-state="notRunning"]')) return setTimeout(look, 50);
+    // A change of page drops the focus, and a keyboard user would have to find the bar again.
+    if (document.activeElement === document.body) document.querySelector(".st-key-onward button").focus({ preventScroll: true });
+    target.scrollIntoView({ block: "nearest" });
+  })();
+}

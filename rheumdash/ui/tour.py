@@ -1,0 +1,62 @@
+"""The tour: a bar that leads through the real pages."""
+
+import json
+from dataclasses import dataclass
+from html import escape
+from pathlib import Path
+from typing import Final
+
+import streamlit as st
+
+from rheumdash.learn.glossary import mark
+from rheumdash.learn.tour import STEPS
+from rheumdash.ui import links, state
+from rheumdash.ui.samples import sample
+
+STEP_NUMBERS: Final = [str(number) for number in range(1, len(STEPS) + 1)]
+
+_POINT_AT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+
+
+@dataclass(frozen=True)
+class _Tour:
+    position: int
+
+    def bar(self, page: str) -> None:
+        step, is_last = STEPS[self.position], self.position == len(STEPS) - 1
+        words = mark(escape(step.text)) if page == step.page else "This step is on another page."
+        pointer = f"<script>({_POINT_AT})({json.dumps(step.look_at)}, {self.position})</script>"
+        with st.bottom, st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="guide"):
+            st.html(
+                f'<div role="status"><p class="rd-lead"><small>Tour, step {self.position + 1} of {len(STEPS)}'
+                f"</small> {escape(step.title)}</p><p>{words}</p></div>{pointer * (page == step.page)}",
+                unsafe_allow_javascript=True,
+            )
+            st.button("Back", on_click=go_to, args=(self.position - 1,), disabled=not self.position)
+            if page != step.page:
+                st.button("Resume", type="primary", key="onward", on_click=go_to, args=(self.position,))
+            elif is_last:
+                st.button("Finish", type="primary", key="onward", on_click=_leave)
+            else:
+                st.button("Next", type="primary", key="onward", on_click=go_to, args=(self.position + 1,))
+            st.button("Reset", type="tertiary", on_click=_reset)
+            st.button("Leave the tour", type="tertiary", on_click=_leave)
+
+
+def go_to(position: int) -> None:
+    """Each step loads its patient afresh, so its text holds whatever was tried at the last one."""
+    step = STEPS[position]
+    scenario = dict(step.what_if) if step.what_if else None
+    state.follow(_Tour(position), state.Case(sample(step.sample), "sample", scenario=scenario))
+    state.preset({"drug_tab": "Why this risk"} if step.page == "drug-choice" else {})
+    st.switch_page(links.script_of(step.page))
+
+
+def _reset() -> None:
+    state.leave_guide()
+    go_to(0)
+
+
+def _leave() -> None:
+    state.leave_guide()
+    st.switch_page("pages/start.py")
