@@ -13,6 +13,7 @@ from rheumdash.intake.cells import Cells, Table, distinct_headers
 from rheumdash.intake.headers import recognise
 from rheumdash.intake.limits import IntakeError, Limits
 from rheumdash.intake.text import squash
+from rheumdash.intake.versions import check_versions, names_version
 
 _SPACE: Final = re.compile(r"\s*")
 _NOT_STRUCTURE: Final = bytes(set(range(256)) - set(b'"[]{}'))
@@ -102,7 +103,10 @@ def _unwrapped(document: Any) -> list[Any]:
     if len(inner) != 1:
         return [document]
     described = {field.name for key in document for field in recognise(key).fields} - {"id", "visit_date"}
-    return [document] if described or not _GROUPS.isdisjoint(map(squash, document)) else inner[0]
+    if described or not _GROUPS.isdisjoint(map(squash, document)):
+        return [document]
+    check_versions(value for key, value in document.items() if names_version(key))
+    return inner[0]
 
 
 def _split(record: Mapping[Any, Any]) -> tuple[Mapping[Any, Any], list[Any]]:

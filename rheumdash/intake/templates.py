@@ -8,7 +8,7 @@ from rheumdash.intake.export import table_csv, table_xlsx
 
 DICTIONARY_SHEET: Final = "Data dictionary"
 
-_INPUTS: Final = {name: field for name, field in FIELDS.items() if field.group != "Outcome"}
+_INPUTS: Final = {name: field for name, field in FIELDS.items() if field.group not in ("Outcome", "Study")}
 _BELONGS_TO: Final = {"patient": "patient", "visit": "visit", "both": "patient or visit"}
 
 

@@ -8,11 +8,12 @@ import numpy as np
 from rheumdash.clinical.fields import EPOCH, FIELDS, Column, Field
 from rheumdash.clinical.patients import Patients
 from rheumdash.intake.export import Values, table_csv, table_xlsx
+from rheumdash.intake.versions import PATIENT_FORMAT, VERSION_KEY
 
 
 def write_json(patients: Patients) -> bytes:
     """One patient as an object, any other number as a list."""
-    records = patients.records()
+    records = [{VERSION_KEY: PATIENT_FORMAT, **record} for record in patients.records()]
     return (json.dumps(records[0] if len(records) == 1 else records, indent=2) + "\n").encode()
 
 
@@ -52,7 +53,7 @@ def _as_table(patients: Patients, conventional: bool) -> dict[str, Values]:
         values = np.concatenate([undated, at_visits])[order]
         if field.required or not np.isnan(values).all():
             table[header_of(field, conventional)] = _cells(field, values, conventional)
-    return table
+    return table | {VERSION_KEY: np.full(len(owner), float(PATIENT_FORMAT))}
 
 
 def _cells(field: Field, values: Column, conventional: bool) -> Values:

@@ -1,0 +1,69 @@
+"""patients_1 holds the patients of format_1, saved with a format version. It is never regenerated."""
+
+import csv
+import io
+import json
+from pathlib import Path
+
+import openpyxl
+import pytest
+
+from rheumdash import cli, intake
+
+STORED = Path(__file__).parent
+RECORDS = json.loads((STORED / "format_1" / "patients.json").read_bytes())
+PATIENT = {"diagnosis": "ra", "age": 50, "sex": "female"}
+
+
+@pytest.mark.parametrize("name", ["patients.json", "patients.csv", "patients_conventional.xlsx"])
+def test_a_version_changes_nothing_that_is_read(name):
+    versioned, plain = (intake.read((STORED / at / name).read_bytes()) for at in ("patients_1", "format_1"))
+    assert versioned.patients.records() == RECORDS
+    assert (versioned.notes, len(versioned.columns)) == (plain.notes, len(plain.columns))
+
+
+def test_each_saved_patient_and_row_carries_the_version():
+    patients = intake.read_records(RECORDS).patients
+    assert json.loads(intake.write_json(patients)) == [{"format_version": 1} | each for each in RECORDS]
+    one = intake.read_records([PATIENT]).patients
+    assert json.loads(intake.write_json(one)) == {"format_version": 1} | PATIENT
+    rows = csv.DictReader(io.StringIO(intake.write_csv(patients).decode()))
+    assert {row["format_version"] for row in rows} == {"1"}
+    header, *cells = openpyxl.load_workbook(io.BytesIO(intake.write_xlsx(patients))).active.values
+    assert (header[-1], {row[-1] for row in cells}) == ("format_version", {1})
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        json.dumps(PATIENT | {"format_version": 2}),
+        json.dumps([PATIENT, PATIENT | {"format_version": "2"}]),
+        json.dumps({"format_version": 2, "patients": [PATIENT]}),
+        json.dumps({"format_version": 2, "people": {"first": PATIENT}}),
+        "diagnosis,age,sex,format_version\nra,50,female,1\nra,60,male,2",
+        "Diagnosis;Age;Sex;Format version\nra;50;female;2",
+    ],
+)
+def test_a_newer_version_is_refused_by_name(text):
+    with pytest.raises(intake.IntakeError, match='format version "2"; this release reads 1'):
+        intake.read(text.encode())
+
+
+@pytest.mark.parametrize("version", ["1", "1.0", "1,00", "", "NA"])
+def test_a_spreadsheet_may_respell_the_version_or_leave_it_blank(version):
+    reading = intake.read(f"diagnosis;age;sex;format_version\nra;50;female;{version}".encode())
+    assert (reading.patients.records(), reading.notes) == ([PATIENT], [])
+
+
+@pytest.mark.parametrize("version", [0, 1.5, 10, True, "new", [1], {"major": 1}])
+def test_nothing_else_passes_for_version_1(version):
+    with pytest.raises(intake.IntakeError, match="format version"):
+        intake.read_records([PATIENT | {"format_version": version}])
+
+
+def test_the_command_scores_nobody_from_a_newer_file(tmp_path, capsys):
+    (file := tmp_path / "later.json").write_text(json.dumps(PATIENT | {"format_version": 2}))
+    assert cli.main(["predict", str(file)]) == 2
+    printed = capsys.readouterr()
+    assert not printed.out
+    assert 'format version "2"' in printed.err
