@@ -2,24 +2,33 @@ import streamlit as st
 
 from rheumdash.evidence import data_files
 from rheumdash.present import evidence_views
-from rheumdash.present.card import card
-from rheumdash.ui import parts, state
+from rheumdash.ui import card, parts
 
-studies = data_files.read("studies")
-parts.answer(
-    "Evidence", "What each model rests on, where it departs from its paper, and what it cannot tell you."
-)
-*model_tabs, drug_tab = st.tabs(
-    [*(study["title"] for study in studies.values()), "Drug effects"], on_change="rerun"
-)
+titles = {model: study["title"] for model, study in data_files.read("studies").items()}
+titles["drugs"] = "Drug effects"
 
-for model, tab in zip(studies, model_tabs, strict=True):
+
+def put_in_address() -> None:
+    st.query_params["model"] = next(
+        name for name in titles if titles[name] == st.session_state["evidence_tab"]
+    )
+
+
+if (asked := st.query_params.get("model")) in titles:
+    st.session_state["evidence_tab"] = titles[asked]
+*model_tabs, drug_tab = st.tabs(list(titles.values()), key="evidence_tab", on_change=put_in_address)
+
+for model, tab in zip(titles, model_tabs, strict=False):
     if tab.open:
-        tab.markdown(card(state.shelf()[model]), width=940)
+        with tab:
+            card.show(model, titles[model])
 
 if drug_tab.open:
     with drug_tab:
-        parts.lead("Serious infection against etanercept, pooled from randomised and adjusted comparisons.")
+        parts.answer(
+            "Evidence: Drug effects",
+            "Serious infection against etanercept, pooled from randomised and adjusted comparisons.",
+        )
         st.html(evidence_views.pooled_table())
         parts.quiet(
             "A random-effects network model. Each drug is drawn from its class, "

@@ -28,6 +28,10 @@ Rows = list[Sequence[str]]
 Variants = dict[str, AnyFigure]
 
 
+def sentence_case(words: str) -> str:
+    return words[:1].upper() + words[1:]
+
+
 def decimals(numbers: Numbers) -> int:
     """Enough for three digits of the largest, or two for a fraction above a half, such as an AUROC."""
     values = np.array(numbers, dtype=float)
@@ -68,13 +72,19 @@ def measured(measure: Measure) -> str:
     return _with_interval(*figures, 3 if "Brier" in measure.name else 2)
 
 
+def described(measure: Measure) -> str:
+    """The part of the model that it is for, and the data behind it."""
+    # A capital stays where it is part of a name, such as "US" or "PEARL".
+    how = measure.how[:1].lower() + measure.how[1:] if measure.how[1:2].islower() else measure.how
+    return sentence_case(", ".join(filter(None, [measure.of, how])))
+
+
 def measures_table(measures: Sequence[Measure]) -> Table:
     """A row for each part of the model and source of data, where they share their measures."""
     names = list(dict.fromkeys(measure.name for measure in measures))
     cells: dict[str, dict[str, str]] = {}
     for measure in measures:
-        about = ", ".join(filter(None, [measure.of, measure.how]))
-        cells.setdefault(about[:1].upper() + about[1:], {})[measure.name] = measured(measure)
+        cells.setdefault(described(measure), {})[measure.name] = measured(measure)
     if len(cells) <= 2:
         columns = ["Measure", *(about or "Value" for about in cells)]
         rows = [[name, *(each.get(name, UNKNOWN) for each in cells.values())] for name in names]
@@ -102,7 +112,7 @@ def by_section(findings: Findings) -> dict[Section, dict[str, Variants]]:
     sections: dict[Section, dict[str, Variants]] = {}
     for figure in figures:
         variants = sections.setdefault(figure.section, {}).setdefault(figure.title, {})
-        name = figure.variant[:1].upper() + figure.variant[1:] or "Overall"
+        name = sentence_case(figure.variant) or "Overall"
         variants[f"{name} ({len(variants) + 1})" if name in variants else name] = figure
     return sections
 

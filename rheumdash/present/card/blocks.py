@@ -1,0 +1,24 @@
+"""What a card is made of, before it becomes Markdown or HTML."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Rows:
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    caption: str = ""
+
+
+# A paragraph, a list or a table.
+Block = str | list[str] | Rows
+
+
+@dataclass(frozen=True)
+class Section:
+    """`gist` stands by the title while the section is folded."""
+
+    title: str
+    gist: str
+    blocks: Sequence[Block]
