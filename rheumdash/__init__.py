@@ -11,6 +11,7 @@ __all__ = [
     "predict",
     "predict_table",
     "read",
+    "recalibrate",
     "report",
     "simulate_cohort",
     "train_model",

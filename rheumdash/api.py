@@ -1,5 +1,7 @@
 """The library: what `import rheumdash` offers. The command is a thin layer over it."""
 
+import errno
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
@@ -7,11 +9,12 @@ from typing import Any
 
 from rheumdash import intake
 from rheumdash.clinical.patients import Patients, Record
-from rheumdash.engine import bundle as bundles
+from rheumdash.engine.bundle import Bundle
 from rheumdash.intake import COMMAND_LIMITS, ColumnMapping, IntakeError, Reading
 from rheumdash.models.assess import assess, assess_list
 from rheumdash.models.options import UNITED_STATES as UNITED_STATES
 from rheumdash.models.options import Options, Setting
+from rheumdash.models.progress import Progress, unheard
 from rheumdash.models.shelf import MODELS, SHIPPED, Shelf
 from rheumdash.present.table import table
 
@@ -45,7 +48,7 @@ def _all_of(source: Source, mapping: ColumnMapping | None) -> Patients:
 
 
 def open_shelf(artifacts: Location | None) -> Shelf:
-    return SHIPPED if artifacts is None else Shelf(Path(artifacts))
+    return SHIPPED if artifacts is None else Shelf.at(Path(artifacts))
 
 
 def known_models(names: Iterable[str] | None) -> list[str]:
@@ -123,25 +126,79 @@ def train_model(
     cohort: Source,
     out: Location,
     *,
+    recipe: str = "default",
     quick: bool = False,
     seed: int = 0,
+    progress: Progress | None = None,
     mapping: ColumnMapping | None = None,
 ) -> Path:
-    """Fit the `default` recipe, and write the bundle and its card to `out/model`. Needs the `train` extra."""
-    from rheumdash.present.card import card
-    from rheumdash.train import pipelines
-    from rheumdash.train.learner import Effort
+    """Fit a recipe, and write the bundle and its card to `out/model`. Needs the `train` extra."""
+    from rheumdash.train.entry import trained
 
-    folder = Path(out) / known_models(model)[0]
-    bundles.save(pipelines.train(model, _all_of(cohort, mapping), Effort(seed, quick)), folder)
-    (folder / "card.md").write_text(card(bundles.load(folder)), encoding="utf-8")
-    return folder
+    folder = writable_folder(out, model)
+    bundle = trained(model, _all_of(cohort, mapping), recipe, quick, seed, progress or unheard)
+    return _saved(bundle, folder)
 
 
 def validate(
-    model: str, cohort: Source, *, artifacts: Location | None = None, mapping: ColumnMapping | None = None
+    model: str,
+    cohort: Source,
+    *,
+    setting: Setting | None = None,
+    seed: int = 0,
+    progress: Progress | None = None,
+    artifacts: Location | None = None,
+    mapping: ColumnMapping | None = None,
 ) -> dict[str, Any]:
-    """Discrimination and calibration in a cohort whose outcomes are known."""
+    """Discrimination, calibration, net benefit and subgroups in a cohort whose outcomes are known."""
     from rheumdash.models import validation
+    from rheumdash.present.validation_words import with_warnings
 
-    return validation.validate(model, _all_of(cohort, mapping), open_shelf(artifacts)[known_models(model)[0]])
+    bundle, patients = open_shelf(artifacts)[known_models(model)[0]], _all_of(cohort, mapping)
+    if setting not in (None, Setting()) and model != "infection":
+        raise ValueError("A setting or a local rate applies to the infection model only.")
+    found = validation.validate(model, patients, bundle, setting or Setting(), seed, progress or unheard)
+    return with_warnings(found.measures)
+
+
+def recalibrate(
+    model: str,
+    cohort: Source,
+    out: Location,
+    *,
+    intercept_only: bool = False,
+    seed: int = 0,
+    progress: Progress | None = None,
+    artifacts: Location | None = None,
+    mapping: ColumnMapping | None = None,
+) -> dict[str, Any]:
+    """Move a model's probabilities to a cohort's level, write it to `out/model`, and say what was done."""
+    from rheumdash.models import recalibration
+
+    folder, patients = writable_folder(out, model), _all_of(cohort, mapping)
+    bundle = recalibration.recalibrate(
+        model, patients, open_shelf(artifacts)[model], intercept_only, seed, progress or unheard
+    )
+    where = {"folder": str(_saved(bundle, folder)), "version": bundle.version}
+    return {**bundle.facts["recalibrations"][-1], **where}
+
+
+def writable_folder(out: Location, model: str) -> Path:
+    """Where a model will be saved. One that cannot be written is refused now, and not after a long run."""
+    folder = Path(out) / known_models(model)[0]
+    # A bundle is written beside its folder and then swapped in, so both must allow it.
+    for place in (folder, folder.parent):
+        nearest = next(each for each in (place, *place.absolute().parents) if os.path.lexists(each))
+        if not nearest.is_dir():
+            raise NotADirectoryError(errno.ENOTDIR, "a model needs a folder, and this is not one", nearest)
+        if not os.access(nearest, os.W_OK | os.X_OK):
+            raise PermissionError(errno.EACCES, "this folder cannot be written to", nearest)
+    return folder
+
+
+def _saved(bundle: Bundle, folder: Path) -> Path:
+    from rheumdash.engine import storage
+    from rheumdash.present.card import card
+
+    storage.save(bundle, folder, card(bundle))
+    return folder

@@ -1,13 +1,13 @@
 """The row through which a file or pasted rows come in, on any page."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
-from starlette.formparsers import MultiPartParser
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
@@ -17,15 +17,7 @@ from rheumdash.intake.upload import Upload
 from rheumdash.present.review_views import on_page
 from rheumdash.ui import parts
 
-# Starlette moves an upload of over 1 MB to a temporary file. With 0 it never does; Streamlit caps the size.
-MultiPartParser.spool_max_size = 0
-
 _STYLE = f"<style>{Path(__file__).with_name('files.css').read_text(encoding='utf-8')}</style>"
-_TEMPLATES = {
-    "Excel template": (intake.template_xlsx, "rheumdash-template.xlsx"),
-    "CSV template": (intake.template_csv, "rheumdash-template.csv"),
-    "Data dictionary": (dictionary_csv, "rheumdash-data-dictionary.csv"),
-}
 
 
 @dataclass
@@ -101,8 +93,8 @@ def uploader(label: str, name: str, take: Callable[[str, bytes], None]) -> None:
     st.file_uploader(label, key=key, on_change=_hand_over, args=(key, take), label_visibility="collapsed")
 
 
-def file_box(tray: Tray, name: str, label: str) -> None:
-    """The controls, for a horizontal container."""
+def file_box(tray: Tray, name: str, label: str, columns: Sequence[str] | None = None) -> None:
+    """The controls, for a horizontal container. `columns` are the templates' fields, if not a patient's."""
     st.html(_STYLE)
     with st.container(key="file_drop", width="content"):
         uploader(label, name, tray.receive)
@@ -116,9 +108,14 @@ def file_box(tray: Tray, name: str, label: str) -> None:
         )
         st.form_submit_button("Read these rows", type="primary", on_click=_paste, args=(key, tray))
     with st.popover("Templates", size="small"):
-        parts.quiet("Your own headers will usually do.", "Only diagnosis, age and sex are required.")
-        for title, (make, file_name) in _TEMPLATES.items():
-            download(title, make, file_name, width="stretch")
+        required = "diagnosis, age, sex and the outcome" if columns else "diagnosis, age and sex"
+        parts.quiet("Your own headers will usually do.", f"Only {required} are required.")
+        for title, make, ending in (
+            ("Excel template", partial(intake.template_xlsx, *[columns] * bool(columns)), "template.xlsx"),
+            ("CSV template", partial(intake.template_csv, *[columns] * bool(columns)), "template.csv"),
+            ("Data dictionary", dictionary_csv, "data-dictionary.csv"),
+        ):
+            download(title, make, f"rheumdash-{ending}", width="stretch")
 
 
 def _fresh_key(name: str) -> str:

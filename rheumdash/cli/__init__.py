@@ -1,0 +1,32 @@
+"""The `rheumdash` command. Results go to standard output and messages to standard error.
+
+Exit 0: all scored. 1: some rows refused, the rest written. 2: nothing could be done. 130: interrupted.
+"""
+
+import os
+import sys
+from collections.abc import Sequence
+
+from rheumdash.cli.arguments import parser
+from rheumdash.cli.shared import say
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help")):
+        words.insert(0, "serve")
+    args = parser().parse_args(words)
+    try:
+        return int(args.run(args))
+    except BrokenPipeError:
+        # The reader, such as `head`, has seen enough. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except OSError as error:
+        say(f"{error.filename}: {error.strerror}." if error.filename else error)
+    except (ValueError, ModuleNotFoundError) as error:
+        say(error)
+    except KeyboardInterrupt:
+        say("Stopped.")
+        return 130
+    return 2

@@ -1,0 +1,57 @@
+"""The commands that give results for patients."""
+
+import argparse
+import gc
+import sys
+from collections.abc import Iterator
+
+import orjson
+
+from rheumdash import api, intake
+from rheumdash.cli.shared import read_patients, setting_of, write
+from rheumdash.models.assess import Assessment, assess_list
+from rheumdash.models.options import Options
+from rheumdash.present.table import table
+from rheumdash.present.text import as_text
+
+_FORMAT_OF_SUFFIX = {".json": "json", ".csv": "csv", ".xlsx": "xlsx"}
+
+
+def _rendered(assessments: Iterator[Assessment], form: str) -> Iterator[bytes]:
+    if form == "csv":
+        yield intake.table_csv(table(assessments))
+    elif form == "xlsx":
+        yield intake.table_xlsx({"Results": table(assessments)})
+    elif form == "text":
+        yield from (f"{as_text(record)}\n".encode() for each in assessments for record in each.records())
+    else:
+        for position, record in enumerate(record for each in assessments for record in each.records()):
+            yield (b",\n" if position else b"[\n") + orjson.dumps(record)
+        yield b"\n]\n"
+
+
+def predict(args: argparse.Namespace) -> int:
+    # Results hold no cycles, and looking for them takes a fifth of the time.
+    gc.set_threshold(1_000_000)
+    form = args.format or _FORMAT_OF_SUFFIX.get(args.out.suffix.lower() if args.out else "", "text")
+    if form == "xlsx" and not args.out and sys.stdout.isatty():
+        raise ValueError("An Excel file needs --out.")
+    options = Options(setting_of(args), args.comparator)
+    shelf, models = api.open_shelf(args.artifacts), api.known_models(args.models)
+    patients, code = read_patients(args)
+    write(_rendered(assess_list(patients, shelf, options, models, args.explain), form), args.out)
+    return code
+
+
+def report(args: argparse.Namespace) -> int:
+    patients, code = read_patients(args)
+    choices = {"setting": setting_of(args), "comparator": args.comparator, "artifacts": args.artifacts}
+    write([api.report(patients, mortality=args.mortality, **choices)], args.out)
+    return code
+
+
+def serve(args: argparse.Namespace) -> int:
+    from rheumdash.ui import server
+
+    server.serve(args.host, args.port, api.open_shelf(args.artifacts), open_browser=not args.no_browser)
+    return 0

@@ -1,0 +1,174 @@
+"""One visitor's cohort, jobs and models. They live in the session alone, and outlast any page."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cache, partial
+from typing import Any, Final, Literal
+
+import numpy as np
+import streamlit as st
+from streamlit import runtime
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from rheumdash.clinical.patients import Patients
+from rheumdash.engine.bundle import Bundle, BundleError
+from rheumdash.intake.upload import Upload
+from rheumdash.models import recalibration, shelf, validation
+from rheumdash.models.options import Setting
+from rheumdash.models.outcomes import OUTCOME_FIELDS
+from rheumdash.simulate import simulators
+from rheumdash.train.entry import trained
+from rheumdash.ui import state
+from rheumdash.ui.file_box import Tray
+from rheumdash.ui.your_data.jobs import CHECKS, TRAINING, Job, Lane
+
+# Rows are patients, courses or visits. The paper's imputers and support vectors slow with the square of them.
+MOST_ROWS_TO_TRAIN: Final = {"default": 100_000, "paper": 20_000}
+
+_EXAMPLE_SIZES = {
+    "infection": 3000,
+    "tnfi_response": 1500,
+    "nonresponse": 1800,
+    "mortality": 1500,
+    "flare": 300,
+}
+# Not the seed that the shipped models were trained with.
+_EXAMPLE_SEED = 2
+_VALIDATIONS_KEPT = 10
+_MODELS_KEPT = 4
+
+Kind = Literal["recalibrate", "train"]
+
+# What the served models make of the simulated examples. No visitor's cohort or model is ever among these.
+_example_validations: dict[tuple[str, str], validation.Validation] = {}
+
+
+@cache
+def example(model: str) -> Patients:
+    return simulators.simulate(model, _EXAMPLE_SIZES[model], _EXAMPLE_SEED)
+
+
+@dataclass(frozen=True)
+class Fitting:
+    """A job that makes a model."""
+
+    kind: Kind
+    model: str
+    job: Job
+
+
+@dataclass
+class Desk:
+    """With no `upload`, the cohort is a simulated example. `kept` are the visitor's models, by version."""
+
+    model: str = "infection"
+    upload: Upload | None = None
+    tray: Tray = field(default_factory=Tray)
+    fitting: Fitting | None = None
+    fitted: dict[tuple[Kind, str], Job] = field(default_factory=dict)
+    kept: dict[str, dict[str, Bundle]] = field(default_factory=dict)
+    load_error: str = ""
+    _validations: dict[tuple[str, str, Setting], Job] = field(default_factory=dict)
+
+    @property
+    def cohort(self) -> Patients:
+        return self.upload.reading.patients if self.upload else example(self.model)
+
+    @property
+    def rows(self) -> int:
+        return len(self.cohort.visits) if self.model == "flare" else len(self.cohort)
+
+    def use_cohort(self, upload: Upload | None) -> None:
+        """A cohort without the chosen model's outcome moves the choice to a model whose outcome it has."""
+        self.tray.clear()
+        self.upload = upload
+        self.forget_validations()
+        # The models stay. Their results would pass for this cohort's.
+        self.fitted = {}
+        if upload and (suited := _suited(upload.reading.patients)) and self.model not in suited:
+            self.model = suited[0]
+
+    def forget_validations(self) -> None:
+        for job in self._validations.values():
+            job.cancel()
+        self._validations = {}
+
+    def validated(self, setting: Setting) -> validation.Validation | Job:
+        """The model in use, measured in the cohort; or the job that is doing so, or that failed to."""
+        bundle = state.shelf()[self.model]
+        task = partial(validation.validate, self.model, self.cohort, bundle, setting)
+        if not self.upload and self.model not in state.own_models() and setting == Setting():
+            if (self.model, bundle.version) not in _example_validations:
+                with st.spinner("Measuring the model in a simulated cohort"):
+                    _example_validations[self.model, bundle.version] = task()
+            return _example_validations[self.model, bundle.version]
+        key = self.model, bundle.version, setting
+        if key not in self._validations:
+            # A visitor holds one place at a time, however fast they click.
+            for job in self._validations.values():
+                job.cancel()
+            done = [(each, job) for each, job in self._validations.items() if job.result]
+            self._validations = dict([*done, (key, _started(CHECKS, task))][-_VALIDATIONS_KEPT:])
+        return self._validations[key].result or self._validations[key]
+
+    def recalibrate(self, intercept_only: bool) -> None:
+        bundle = state.shelf()[self.model]
+        task = partial(recalibration.recalibrate, self.model, self.cohort, bundle, intercept_only)
+        self._fit("recalibrate", CHECKS, task)
+
+    def train(self, recipe: str, quick: bool) -> None:
+        if self.rows <= MOST_ROWS_TO_TRAIN[recipe]:
+            self._fit("train", TRAINING, partial(trained, self.model, self.cohort, recipe, quick, 0))
+
+    def _fit(self, kind: Kind, lane: Lane, task: Callable[..., Bundle]) -> None:
+        if not self.fitting:
+            self.fitted.pop((kind, self.model), None)
+            self.fitting = Fitting(kind, self.model, _started(lane, task))
+
+    def collect(self) -> None:
+        """Take in the model of a job that has ended."""
+        if (ended := self.fitting) and ended.job.is_over:
+            self.fitted[ended.kind, ended.model], self.fitting = ended.job, None
+            if ended.job.result:
+                self._keep(ended.model, ended.job.result)
+
+    def _keep(self, model: str, bundle: Bundle) -> None:
+        kept, in_use = self.kept.setdefault(model, {}), state.own_models().get(model)
+        kept[bundle.version] = bundle
+        if len(kept) > _MODELS_KEPT:
+            del kept[next(version for version, each in kept.items() if each is not in_use)]
+
+    def use(self, model: str, bundle: Bundle | None) -> None:
+        """On every page, for this visitor. None is the way back to the served model."""
+        others = {name: each for name, each in state.own_models().items() if name != model}
+        if bundle:
+            self._keep(model, bundle)
+        state.use_models(others | ({model: bundle} if bundle else {}))
+
+    def load(self, name: str, packed: bytes) -> None:
+        try:
+            bundles, self.load_error = shelf.from_zip(packed, name), ""
+        except BundleError as refusal:
+            self.load_error = str(refusal)
+            return
+        for model, bundle in bundles.items():
+            self.use(model, bundle)
+        if self.model not in bundles:
+            self.model = next(iter(bundles))
+
+
+def desk() -> Desk:
+    return st.session_state.setdefault("desk", Desk())
+
+
+def _suited(patients: Patients) -> list[str]:
+    def recorded(model: str) -> bool:
+        outcome = patients.visits["flare"] if model == "flare" else patients[OUTCOME_FIELDS[model][0]]
+        return not np.isnan(outcome).all()
+
+    return list(filter(recorded, shelf.MODELS))
+
+
+def _started(lane: Lane, task: Callable[..., Any]) -> Job:
+    session = get_script_run_ctx().session_id  # type: ignore[union-attr]
+    return Job(lane, task, partial(runtime.get_instance().is_active_session, session))
