@@ -16,6 +16,7 @@ def main() -> None:
         st.Page("pages/clinic_list.py", title="Clinic list", url_path="clinic-list"),
         st.Page("pages/learn.py", title="Learn", url_path="learn"),
         st.Page("pages/evidence.py", title="Evidence", url_path="evidence"),
+        st.Page("pages/your_data.py", title="Your data", url_path="your-data"),
     ]
     shell.show(st.navigation(pages, position="top"))
 

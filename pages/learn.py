@@ -12,6 +12,7 @@ from rheumdash.ui.samples import PAGE_OF, SAMPLES, samples_with
 
 STANDING = "The guided cases are fictional, and no clinician has reviewed them."
 CASES = case_file.shipped()
+FIRST_EXPERIMENT = next(iter(experiments.EXPERIMENTS))
 
 
 def overview() -> None:
@@ -26,9 +27,22 @@ def overview() -> None:
                 st.page_link(links.script_of("learn"), label=case.title, query_params={"case": name})
                 parts.quiet(case.aim)
     parts.quiet(STANDING)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.button("Take the five-minute tour", type="primary", on_click=tour.go_to, args=(0,))
-        parts.quiet("For a projector, turn on Present at the top of any page.")
+    trying, teaching, showing = st.columns(3, gap="medium")
+    trying.markdown(
+        "### Run an experiment\nThe cohorts are simulated, so the truth is known, "
+        "and a class can see what no register shows."
+    )
+    trying.button("Start with the first", on_click=links.to_learn, args=({"experiment": FIRST_EXPERIMENT},))
+    teaching.markdown(
+        "### Hand out a case of your own\nSave the loaded patient with your question and notes, "
+        "as a file for students to open."
+    )
+    teaching.button("Write a case", on_click=links.to_learn, args=({"view": "write"},))
+    showing.markdown(
+        "### Show it to a room\nThe tour follows two patients through the pages. "
+        "For a projector, turn on **Present**."
+    )
+    showing.button("Take the five-minute tour", on_click=tour.go_to, args=(0,))
 
 
 def glossary() -> None:

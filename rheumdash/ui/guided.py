@@ -82,11 +82,11 @@ def _take_up(case: GuidedCase, way_out: dict[str, str]) -> _Study:
     if not isinstance(study, _Study) or study.case is not case:
         state.leave_guide()
         study = _Study(case, st.query_params.to_dict(), way_out)
-    elif (loaded.record, loaded.scenario) == (shown.record, shown.scenario):
-        return study
-    state.follow(study, shown)
-    state.preset(widget_values(case.setting) if case.setting else {})
-    st.rerun()
+    if state.guide() is not study or (loaded.record, loaded.scenario) != (shown.record, shown.scenario):
+        state.follow(study, shown)
+        state.preset(widget_values(case.setting) if case.setting else {})
+        st.rerun()
+    return study
 
 
 def _ask(study: _Study, lesson: Lesson) -> None:

@@ -6,6 +6,7 @@ import streamlit as st
 
 from rheumdash.clinical.patients import Record
 from rheumdash.learn.cases import VIEWS
+from rheumdash.models.what_if import changed
 from rheumdash.present import drug_views, figures, response_views, sentences
 from rheumdash.present.case_text import Lesson
 from rheumdash.present.markup import Html
@@ -17,10 +18,11 @@ def show(lesson: Lesson, topic: str, debrief: Html) -> None:
     model = VIEWS[lesson.case.view].model
     whole = state.result(lesson.tried, [model], lesson.options, explain=[model])
     result = whole[model]
-    parts.answer(topic, *_headline(model, result, lesson))
+    setting = f" · Setting: {result['setting']}" if "setting" in result else ""
+    parts.answer(topic + setting, *_headline(model, result, lesson))
     if debrief:
         st.html(debrief)
-    _CHARTS[lesson.case.view](Plan(lesson.tried, lesson.options, whole), result)
+    _CHARTS[lesson.case.view](lesson, whole)
     st.subheader("Why", anchor=False)
     parts.why(result["explanation"], more_is_better=model in ("tnfi_response", "mortality"))
     parts.small_print(result, whole["notes"], model)
@@ -30,8 +32,7 @@ def _headline(model: str, result: Record, lesson: Lesson) -> list[str]:
     changes = [f"That is with {lesson.changes}."] if lesson.case.what_if else []
     match model:
         case "infection":
-            setting = f"Setting: {result['setting']}."
-            return [sentences.infection(result), *changes, *sentences.extrapolation(result), setting]
+            return [sentences.infection(result), *changes, *sentences.extrapolation(result)]
         case "tnfi_response":
             group = result["group"]
             return [sentences.tnfi_response(result, group), sentences.expected_das28(result, group)]
@@ -42,27 +43,39 @@ def _headline(model: str, result: Record, lesson: Lesson) -> list[str]:
     return [sentences.flare(result), sentences.flare_movement(result)]
 
 
-def _drugs(plan: Plan, _: Record) -> None:
-    st.html(drug_views.infection_plot(plan.result, plan.options.lead))
+def _drugs(lesson: Lesson, whole: Record) -> None:
+    st.html(drug_views.infection_plot(whole, lesson.options.lead))
 
 
-def _response(_: Plan, result: Record) -> None:
+def _steroid(lesson: Lesson, _: Record) -> None:
+    """The curve marks the dose that is taken now, whatever the what-if makes of it."""
+    now = changed(lesson.tried, {"prednisolone_mg": lesson.case.patient.get("prednisolone_mg")})
+    drug_tabs.steroid(Plan(now, lesson.options, state.result(now, ["infection"], lesson.options)))
+
+
+def _missing(lesson: Lesson, whole: Record) -> None:
+    drug_tabs.missing(Plan(lesson.tried, lesson.options, whole))
+
+
+def _response(lesson: Lesson, whole: Record) -> None:
+    result = whole["tnfi_response"]
     st.html(response_views.scale(result, result["group"]))
-    st.html(response_views.strategies(result, result["group"], state.shelf()["tnfi_response"].facts))
+    st.html(response_views.strategies(result, result["group"], lesson.shelf["tnfi_response"].facts))
 
 
-def _nonresponse(plan: Plan, result: Record) -> None:
-    st.html(drug_views.nonresponse_plot(result, plan.record["drug"]))
+def _nonresponse(lesson: Lesson, whole: Record) -> None:
+    st.html(drug_views.nonresponse_plot(whole["nonresponse"], lesson.tried["drug"]))
 
 
-def _survival(_: Plan, result: Record) -> None:
+def _survival(lesson: Lesson, whole: Record) -> None:
     parts.chart(
-        figures.survival(result, state.shelf()["mortality"].facts["groups"]),
+        figures.survival(whole["mortality"], lesson.shelf["mortality"].facts["groups"]),
         "Survival of the three risk groups, this patient and the general population",
     )
 
 
-def _flare(_: Plan, result: Record) -> None:
+def _flare(_: Lesson, whole: Record) -> None:
+    result = whole["flare"]
     ahead, so_far = st.columns([2, 3], gap="medium")
     with ahead:
         parts.chart(figures.flare_ahead(result), "Chance of a flare by 3, 6, 9 and 12 months")
@@ -72,10 +85,10 @@ def _flare(_: Plan, result: Record) -> None:
         )
 
 
-_CHARTS: dict[str, Callable[[Plan, Record], None]] = {
+_CHARTS: dict[str, Callable[[Lesson, Record], None]] = {
     "drug_choice": _drugs,
-    "steroid_dose": lambda plan, _: drug_tabs.steroid(plan),
-    "missing_inputs": lambda plan, _: drug_tabs.missing(plan),
+    "steroid_dose": _steroid,
+    "missing_inputs": _missing,
     "tnfi_response": _response,
     "nonresponse": _nonresponse,
     "mortality": _survival,

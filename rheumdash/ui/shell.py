@@ -75,7 +75,8 @@ def _reload_warning() -> str:
     if not any(held.values()):
         return ""
     things, pages = zip(*(names for names, is_held in held.items() if is_held), strict=True)
-    return f"A reload clears your {listed(things)}. Download a copy from {listed(pages)}."
+    aside = "Your patient is set aside. " * ("patient" in things and not state.case().is_own)
+    return f"{aside}A reload clears your {listed(things)}. Download a copy from {listed(pages)}."
 
 
 def _banner() -> None:

@@ -19,7 +19,8 @@ from rheumdash.ui.samples import sample, samples_with
 _shelf = SHIPPED
 # The visitor's settings, by their keys in the session.
 _SETTINGS = (
-    "units", "setting", "field_setting", "field_local_rate", "field_case_mix", "field_comparator", "field_lead",
+    "units", "setting", "field_setting", "field_local_rate", "field_case_mix", "field_comparator",
+    "field_lead",
 )  # fmt: skip
 
 Origin = Literal["stand-in", "sample", "taught", "own"]
@@ -113,7 +114,7 @@ def _put(new: Case) -> None:
 
 
 def load(record: Record, origin: Origin = "own") -> Case:
-    """Replace the patient, ending any tour or case. A real one is kept aside, so a stray click loses nothing."""
+    """Replace the patient, and end any tour or case. A real one is kept aside: a stray click loses nothing."""
     leave_guide()
     if (leaving := st.session_state.get("case")) and leaving.is_own:
         st.session_state["set_aside"] = leaving
@@ -158,7 +159,7 @@ def leave_guide() -> None:
 
 
 def preset(values: Mapping[str, Any]) -> None:
-    """Give widgets these values on the next run, since one that is drawn cannot be set. None is the default."""
+    """Set widgets on the next run, since one that is drawn cannot be set. None stands for the default."""
     st.session_state["preset"] = {**st.session_state.get("preset", {}), **values}
 
 

@@ -1,7 +1,7 @@
 // Outlines what a step of the tour speaks of, once the page is drawn, and brings it into view.
-function (selector, step) {
+function (selector) {
   const outline = document.createElement("style");
-  outline.textContent = `[data-testid="stMain"] ${selector} { outline: 2px solid var(--rd-caution); outline-offset: 0.3rem; border-radius: 0.2rem; scroll-margin: 5rem 0 9rem; }`;
+  outline.textContent = `[data-testid="stMain"] ${selector} { outline: 2px solid var(--rd-caution); outline-offset: 0.3rem; border-radius: 0.2rem; scroll-margin: 4rem 0 8rem; }`;
   const script = document.currentScript;
   script.after(outline);
   (function look() {
@@ -10,6 +10,7 @@ function (selector, step) {
     if (!target || !document.querySelector('[data-test-script-state="notRunning"]')) return setTimeout(look, 50);
     // A change of page drops the focus, and a keyboard user would have to find the bar again.
     if (document.activeElement === document.body) document.querySelector(".st-key-onward button").focus({ preventScroll: true });
+    target.closest('[data-testid="stMain"]').scrollTo(0, 0);
     target.scrollIntoView({ block: "nearest" });
   })();
 }

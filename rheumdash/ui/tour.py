@@ -25,7 +25,7 @@ class _Tour:
     def bar(self, page: str) -> None:
         step, is_last = STEPS[self.position], self.position == len(STEPS) - 1
         words = mark(escape(step.text)) if page == step.page else "This step is on another page."
-        pointer = f"<script>({_POINT_AT})({json.dumps(step.look_at)}, {self.position})</script>"
+        pointer = f"<script>({_POINT_AT})({json.dumps(step.look_at)})</script>"
         with st.bottom, st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="guide"):
             st.html(
                 f'<div role="status"><p class="rd-lead"><small>Tour, step {self.position + 1} of {len(STEPS)}'
