@@ -109,7 +109,8 @@ with st.sidebar, st.container(key="contents", gap=None):
             )
 
 if kind == "case" and chosen in CASES:
-    guided.show(CASES[chosen], f"Guided case {list(CASES).index(chosen) + 1} of {len(CASES)}", STANDING)
+    number = list(CASES).index(chosen) + 1
+    guided.show(CASES[chosen], f"Guided case {number} of {len(CASES)}", STANDING, [*CASES, ""][number])
 elif (kind, chosen) == ("view", "opened"):
     case_files.show_opened()
 else:

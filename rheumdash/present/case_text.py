@@ -89,7 +89,7 @@ class Lesson:
             outcome = f"be admitted with an infection in a year on {result['drug']}"
             figure = result["risk"], result["low"], result["high"]
         elif model == "tnfi_response":
-            outcome = f"respond to {sentences._TNFI_IN_A_SENTENCE[result['group']]}"
+            outcome = f"respond to {sentences.TNFI_IN_A_SENTENCE[result['group']]}"
             figure = tuple(result[result["group"]][key] for key in ("probability", "low", "high"))
         elif model == "nonresponse":
             outcome = f"have {self.tried['drug']} judged ineffective within six months"

@@ -53,7 +53,8 @@ def record_table(record: Record, conventional: bool) -> Html:
             for name, field in VISIT_FIELDS.items()
             if name in visit and name != "visit_date"
         ]
-    return markup.table(["Part", "Values"], ([title, " · ".join(values)] for title, values in groups.items()))
+    table = markup.table(["Part", "Values"], ([title, " · ".join(each)] for title, each in groups.items()))
+    return Html(f'<div class="rd-record">{table}</div>')
 
 
 def _paragraphs(text: str) -> str:

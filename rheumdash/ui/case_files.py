@@ -30,7 +30,7 @@ def standing(case: GuidedCase) -> str:
 def show_opened() -> None:
     if opened := st.session_state.get("opened_case"):
         case, way_out = opened
-        guided.show(case, "A teacher's case", standing(case), way_out)
+        guided.show(case, "A teacher's case", standing(case), way_out=way_out)
     else:
         open_file()
 
@@ -78,8 +78,8 @@ def _study(case: GuidedCase, way_out: dict[str, str]) -> None:
 def _form(draft: dict[str, Any]) -> None:
     patient = state.case()
 
-    def ask(widget: Any, name: str, label: str, first: Any = "", **more: Any) -> None:
-        draft[name] = widget(label, value=draft.get(name, first), key=f"case_{name}_{patient.number}", **more)
+    def ask(widget: Any, name: str, label: str, **more: Any) -> None:
+        draft[name] = widget(label, value=draft.get(name, ""), key=f"case_{name}_{patient.number}", **more)
 
     parts.answer(_WRITE, "Turn the loaded patient into a case to hand out.", "Only the title is needed.")
     before, after = st.columns(2, gap="medium")
@@ -102,9 +102,7 @@ def _form(draft: dict[str, Any]) -> None:
         )
         ask(st.text_area, "notes", "Notes, shown with the answer", height=112, **long)
         ask(st.text_area, "discussion", "Points to discuss, one a line", height=112, **long)
-        # A sample that was typed over may hold anybody.
-        untouched = patient.is_sample and any(patient.record == sample(name) for name in SAMPLES)
-        ask(st.checkbox, "fictional", "This patient is made up, and not based on a real person", untouched)
+        draft["fictional"] = _declared_made_up(patient)
     with st.container(horizontal=True, vertical_alignment="center"):
         check = st.button("Check the case", type="primary")
         with st.popover("Figures from the model"):
@@ -118,6 +116,18 @@ def _form(draft: dict[str, Any]) -> None:
         else:
             st.session_state["checking"] = patient.number, patient.record, patient.scenario
             st.rerun()
+
+
+def _declared_made_up(patient: state.Case) -> bool:
+    """The word holds for the record as it stands: a sample that was typed over may hold anybody."""
+    made_up = patient.drafts.get("made_up", list(map(sample, SAMPLES)))
+    declared = st.checkbox(
+        "This patient is made up, and not based on a real person",
+        patient.record in made_up,
+        key=f"case_fictional_{patient.number}",
+    )
+    patient.drafts["made_up"] = [patient.record] * declared
+    return declared
 
 
 def _figure_help(draft: dict[str, Any]) -> None:

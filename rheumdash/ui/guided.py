@@ -55,19 +55,23 @@ def close() -> None:
         st.rerun()
 
 
-def show(case: GuidedCase, topic: str, standing: str, way_out: dict[str, str] | None = None) -> None:
-    """`standing` says who the patient is, and who has checked the case."""
+def show(
+    case: GuidedCase, topic: str, standing: str, following: str = "", way_out: dict[str, str] | None = None
+) -> None:
+    """`standing` says who the patient is, and who has checked the case. `following` names the next case."""
     study, lesson = _take_up(case, way_out or {}), lesson_of(case)
     if study.revealed:
         _reveal(study, lesson, f"{topic} · {case.title}")
     else:
         parts.answer(topic, case.title, lesson.fill(case.aim))
         _ask(study, lesson)
-    with st.container(horizontal=True, vertical_alignment="center", gap="small"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         if study.revealed:
             page = links.script_of(VIEWS[case.view].page)
             st.button("Explore this patient", type="primary", on_click=st.switch_page, args=(page,))
             st.button("Back to the question", on_click=setattr, args=(study, "revealed", False))
+            if following:
+                st.button("Next case", on_click=links.to_learn, args=({"case": following},))
         st.button("Leave the case", on_click=study.leave)
         parts.quiet(standing)
 

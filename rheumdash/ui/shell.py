@@ -66,11 +66,11 @@ def _models_in_use() -> str:
 
 
 def _reload_warning() -> str:
-    clinic = st.session_state.get("clinic")
+    clinic, desk = st.session_state.get("clinic"), st.session_state.get("desk")
     held = {
         ("patient", "Patient"): state.has_own_patient(),
         ("list", "Clinic list"): clinic and not clinic.is_sample,
-        ("model", "Your data"): state.own_models(),
+        ("model", "Your data"): state.own_models() or (desk and desk.kept),
     }
     if not any(held.values()):
         return ""

@@ -114,7 +114,7 @@ def _put(new: Case) -> None:
 
 
 def load(record: Record, origin: Origin = "own") -> Case:
-    """Replace the patient, and end any tour or case. A real one is kept aside: a stray click loses nothing."""
+    """Replace the patient, and end any tour or case. A real one is kept aside, so no click loses it."""
     leave_guide()
     if (leaving := st.session_state.get("case")) and leaving.is_own:
         st.session_state["set_aside"] = leaving
