@@ -1,0 +1,130 @@
+"""The findings of the flare study, and where the recipe departs from Chan 2026."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from rheumdash.engine.arrays import Floats
+from rheumdash.engine.findings import Departure, Findings, Measure, Table
+from rheumdash.evaluate.binary import auroc
+from rheumdash.train.paper import flare_associations, flare_horizons
+from rheumdash.train.paper.flare_search import INNER_FOLDS, OUTER_FOLDS, HeldOut, Tuned, draws
+from rheumdash.train.run import Run
+
+_SETTINGS = {
+    "n_estimators": "Trees",
+    "learning_rate": "Learning rate",
+    "max_depth": "Greatest depth",
+    "subsample": "Share of patients a tree",
+    "colsample_bytree": "Share of columns a tree",
+    "reg_lambda": "L2 penalty",
+    "min_child_samples": "Fewest patients in a leaf",
+    "min_child_weight": "Least weight in a leaf",
+}
+
+
+def findings(
+    run: Run, tuned: Sequence[Tuned], nested: Sequence[HeldOut], served: HeldOut, forecast: float, gap: Floats
+) -> Findings:
+    """`forecast` is the served learner's C index for the next flare after each visit."""
+    how = "nested cross-validation"
+    measures = [
+        Measure(name, *values, of=f"ever flaring, {months} months before review", how=how)
+        for months, seen in flare_horizons.by_horizon(served).items()
+        for name, values in flare_horizons.metrics(seen, run.effort).items()
+        if name in ("AUROC", "Brier score")
+    ]
+    figures = [
+        _cohort(run, served),
+        *flare_associations.correlations(served.records),
+        _learners(tuned, nested, served),
+        *flare_horizons.figures(nested, run.effort),
+        *(figure for held_out in nested for figure in flare_associations.shap_figures(held_out)),
+    ]
+    next_flare = Measure("C index", forecast, of="the next flare after each visit", how=how)
+    return Findings([next_flare, *measures], figures, _departures(run, served, gap))
+
+
+def _cohort(run: Run, held_out: HeldOut) -> Table:
+    records = held_out.records
+    counts = {
+        "Patients with axSpA and a visit": len(run.patients),
+        "With two visits or more, and flare recorded": len(records.last),
+        "Of those, ever flared": records.flared.sum(),
+        "Their visits": len(records.visits),
+        "Visits a patient, median": np.median(np.bincount(records.visits.owner)),
+        "Variables at each visit": len(records.variables),
+    }
+    rows = [[label, f"{count:,.0f}"] for label, count in counts.items()]
+    return Table(section="cohort", title="Patients and visits", columns=["Count", "Number"], rows=rows)
+
+
+def _learners(tuned: Sequence[Tuned], nested: Sequence[HeldOut], served: HeldOut) -> Table:
+    def column(final: Tuned, held_out: HeldOut) -> list[str]:
+        records = held_out.records
+        margin = held_out.margin(records.last)
+        outer = [auroc(records.flared[own], margin[own]) for own in held_out.fold == np.c_[:OUTER_FOLDS]]
+        return [
+            str(final.booster.steps),
+            f"{np.mean(outer):.2f} ({np.std(outer, ddof=1):.2f})",
+            f"{final.auroc:.3f}",
+            "Yes" if held_out is served else "No",
+            *(f"{final.settings[key]:g}" if key in final.settings else "" for key in _SETTINGS),
+        ]
+
+    labels = ["Visits in a sequence", "AUROC in the outer folds (SD)", "AUROC in the search", "Served"]
+    return Table(
+        section="choices",
+        title="LightGBM against XGBoost",
+        note="On each patient's whole sequence. The learner that leads the search on all patients is served.",
+        columns=["Measure", *(each.booster.name for each in tuned)],
+        rows=[
+            list(row) for row in zip([*labels, *_SETTINGS.values()], *map(column, tuned, nested), strict=True)
+        ],
+    )
+
+
+def _departures(run: Run, served: HeldOut, gap: Floats) -> list[Departure]:
+    return [
+        Departure(
+            "Predictors",
+            "98 variables, with comorbidities in clusters, standardised.",
+            f"The {len(served.records.variables)} that RheumDash reads and this cohort records, with ten single "
+            "conditions. They are not standardised, which changes nothing in a tree.",
+        ),
+        Departure(
+            "Search",
+            f"{OUTER_FOLDS} outer and {INNER_FOLDS} inner folds. The settings tried are in a supplement.",
+            f"The same folds, with {draws(run.effort)} draws from an assumed range of settings.",
+        ),
+        Departure(
+            "Horizons",
+            "Patients with an observation in the months before a review, using the data available then.",
+            "The review is the last visit, and the sequence ends at the earliest visit within those months.",
+        ),
+        Departure(
+            "Test set",
+            "20% of patients: 13 to 22 at each horizon, to judge by its intervals.",
+            "The first outer fold. Figures over all five folds stand beside it, and make the headlines.",
+        ),
+        Departure(
+            "AUROC",
+            "Nearly always the mean of sensitivity and specificity, so seemingly from yes-or-no calls.",
+            "From the probabilities. Its interval, the G-mean's and the Brier score's are bootstrapped.",
+        ),
+        Departure(
+            "Reliability plots", "Ten groups of predicted risk.", "Up to ten groups, of 30 patients or more."
+        ),
+        Departure(
+            "Correlations and chi-squared tests",
+            "Over the visit records of the test set.",
+            "Over all patients, each counted once, so that the p values hold.",
+        ),
+        Departure(
+            "The figure for a patient",
+            "One class-weighted probability of ever flaring, whatever the horizon.",
+            "That probability, from a fit to all patients, stands for 12 months and is spread evenly over the "
+            f"quarters. At 12 months the two differ by {100 * gap.mean():.1f} percentage points on average, and "
+            f"{100 * gap.max():.1f} at most. It is no true forecast, and runs high until recalibrated.",
+        ),
+    ]

@@ -1,0 +1,192 @@
+"""What became of the patients that the forest scored: risk groups, sensitivity, specificity and calibration."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from rheumdash.clinical.patients import Patients
+from rheumdash.engine.arrays import Z95, Floats
+from rheumdash.engine.findings import AnyFigure, Line, Lines, Measure, Section, Table
+from rheumdash.evaluate import bootstrap, plots, survival
+from rheumdash.evaluate.predictions import Predictions
+from rheumdash.models.mortality import GROUPS, HEADLINE_YEARS
+from rheumdash.train.learner import Effort
+from rheumdash.train.paper import mortality_measures
+from rheumdash.train.paper.mortality_forest import TIMES, column_of
+
+_HORIZONS = (1, 2, 5, 7)
+
+
+@dataclass(frozen=True)
+class Followed:
+    """A cohort's outcomes beside each patient's ensemble mortality and risk by `TIMES`."""
+
+    name: str
+    is_external: bool
+    time: Floats
+    died: Floats
+    ensemble: Floats
+    risk: Floats
+    years: int
+
+    @classmethod
+    def training(cls, patients: Patients, ensemble: Floats, risk: Floats, years: int) -> Self:
+        name = "training cohort, out of bag"
+        return cls(name, False, patients["followup_years"], patients["died"], ensemble, risk, years)
+
+    @classmethod
+    def pearl(cls, patients: Patients, ensemble: Floats, risk: Floats, years: int) -> Self:
+        name = "simulated PEARL-like cohort"
+        return cls(name, True, patients["followup_years"], patients["died"], ensemble, risk, years)
+
+    @property
+    def horizons(self) -> list[int]:
+        return [year for year in _HORIZONS if year <= self.years]
+
+    def section(self, own: Section) -> Section:
+        return "validation" if self.is_external else own
+
+    def title(self, subject: str) -> str:
+        return f"{subject}, {self.name}" if self.is_external else subject
+
+    def by(self, year: int) -> Predictions:
+        return Predictions(
+            self.died, self.risk[:, column_of(year)], np.arange(len(self.time)), self.time, year
+        )
+
+    def headlines(self, effort: Effort) -> list[Measure]:
+        """The C index is the ensemble mortality's, as in the paper; the rest are of the five-year risk."""
+
+        def measures(rows: np.ndarray) -> dict[str, float]:
+            ranking = survival.c_index(self.time[rows], self.died[rows], self.ensemble[rows])
+            return five_years.take(rows).measures() | {"c_index": ranking}
+
+        five_years = self.by(HEADLINE_YEARS)
+        found = bootstrap.intervals(
+            measures, five_years.patient, effort.seed, effort.trees(bootstrap.RESAMPLES)
+        )
+        brier = mortality_measures.integrated_brier(self.time, self.died, self.risk, TIMES, TIMES[-1])
+        return [
+            *(
+                Measure(plots.NAMES[key], *values, of="" if key == "c_index" else "five years", how=self.name)
+                for key, values in found.items()
+            ),
+            Measure("Prediction error", 1 - found["c_index"][0], how=self.name),
+            Measure("Integrated Brier score", brier, how=self.name),
+        ]
+
+
+def shown(value: float, form: str) -> str:
+    return format(value, form) if np.isfinite(value) else "not estimable"
+
+
+def figures(cohort: Followed, cuts: Floats) -> list[AnyFigure]:
+    """`cuts` are the survival tree's. Its middle groups are merged, leaving three."""
+    three, years = [name.capitalize() for name in GROUPS], cohort.horizons
+    return [
+        _groups(cohort, cuts[[0, -1]], three, "Merged to three"),
+        _groups(cohort, cuts, [str(at + 1) for at in range(len(cuts) + 1)], "As the survival tree cut them"),
+        _kaplan_meier(cohort, cuts[[0, -1]], three),
+        _at_the_cuts(cohort, cuts),
+        *(_across_the_scale(cohort, year, cuts) for year in years if cohort.by(year).by_horizon()[0].any()),
+        *(
+            plots.calibration(
+                {cohort.name.capitalize(): cohort.by(year)}, f"{year} years", cohort.section("performance")
+            )
+            for year in years[1:]
+        ),
+    ]
+
+
+def _groups(cohort: Followed, cuts: Floats, names: list[str], variant: str) -> Table:
+    group = np.searchsorted(cuts, cohort.ensemble)
+    size, deaths, years = (np.bincount(group, each, len(names)) for each in (None, cohort.died, cohort.time))
+    ratios = mortality_measures.hazard_ratios(cohort.time, cohort.died, group, len(names))
+
+    def row(at: int) -> list[str]:
+        scale = f"Over {cuts[-1]:.1f}" if at == len(cuts) else f"Up to {cuts[at]:.1f}"
+        if size[at] < plots.FEWEST_IN_A_POINT:
+            return [names[at], scale, f"Under {plots.FEWEST_IN_A_POINT}", "", "", ""]
+        rate = 1000 * deaths[at] / years[at]
+        reach = np.exp(Z95 / np.sqrt(deaths[at] or 1))
+        ratio = "{:.1f} ({:.1f} to {:.1f})".format(*ratios[at]) if ratios[at, 0] > 0 else "not estimable"
+        return [
+            names[at],
+            scale,
+            f"{size[at]:,}",
+            f"{deaths[at]:,.0f}",
+            f"{rate:.1f} ({rate / reach:.1f} to {rate * reach:.1f})" if deaths[at] else "0",
+            ratio if at else "Reference",
+        ]
+
+    return Table(
+        section=cohort.section("decisions"),
+        title=cohort.title("Risk groups"),
+        variant=variant,
+        note="With 95% intervals. Hazard ratios are from a Cox model, and need a death in both groups."
+        + " The cuts were chosen in these patients, so the gaps are optimistic." * (not cohort.is_external),
+        columns=[
+            "Group",
+            "Ensemble mortality",
+            "Patients",
+            "Deaths",
+            "Per 1,000 patient-years",
+            "Hazard ratio",
+        ],
+        rows=[row(at) for at in range(len(names))],
+    )
+
+
+def _kaplan_meier(cohort: Followed, cuts: Floats, names: list[str]) -> Lines:
+    group, at = np.searchsorted(cuts, cohort.ensemble), np.arange(0, cohort.years + 0.5, 0.5)
+    return Lines(
+        section=cohort.section("decisions"),
+        title=cohort.title("Kaplan-Meier curves"),
+        note="Survival in each risk group at every half year, with 95% bands.",
+        x_label="Years",
+        y_label="Alive (%)",
+        lines=[
+            plots.survival_line(name, cohort.time[group == code], cohort.died[group == code], at)
+            for code, name in enumerate(names)
+            if (group == code).sum() >= plots.FEWEST_IN_A_POINT
+        ],
+    )
+
+
+def _accuracy(cohort: Followed, cuts: Floats, year: int) -> tuple[Floats, Floats]:
+    return mortality_measures.sensitivity_and_specificity(
+        cohort.time, cohort.died, cohort.ensemble, cuts, year
+    )
+
+
+def _at_the_cuts(cohort: Followed, cuts: Floats) -> Table:
+    return Table(
+        section=cohort.section("decisions"),
+        title=cohort.title("Sensitivity and specificity at each cut"),
+        note="For death by each year, calling an ensemble mortality over the cut positive.",
+        columns=["Year", "Cut", "Sensitivity", "Specificity"],
+        rows=[
+            [str(year), f"{cut:.1f}", shown(caught, ".0%"), shown(cleared, ".0%")]
+            for year in cohort.horizons
+            for cut, caught, cleared in zip(cuts, *_accuracy(cohort, cuts, year), strict=True)
+        ],
+    )
+
+
+def _across_the_scale(cohort: Followed, year: int, cuts: Floats) -> Lines:
+    at = np.linspace(0, 1.5 * cuts[-1], 31)
+    caught, cleared = (100 * each for each in _accuracy(cohort, at, year))
+    return Lines(
+        section=cohort.section("decisions"),
+        title=cohort.title("Time-dependent sensitivity and specificity"),
+        variant=f"{year} year{'s' * (year > 1)}",
+        note="For death by that time, calling an ensemble mortality over each value positive.",
+        x_label="Ensemble mortality",
+        y_label="Share (%)",
+        lines=[
+            Line("Sensitivity", at.tolist(), caught.tolist()),
+            Line("Specificity", at.tolist(), cleared.tolist()),
+        ],
+        marks={"Intermediate": float(cuts[0]), "High": float(cuts[-1])},
+    )
