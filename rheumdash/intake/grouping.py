@@ -17,6 +17,7 @@ from rheumdash.intake.text import counted, listed, quoted
 Mask = NDArray[np.bool_]
 
 _RA: Final = FIELDS["diagnosis"].encode("ra")
+_COURSE_OUTCOMES: Final = ("infection", "eular_response", "ineffective")
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ def group_rows(
     anchor = everyone.copy()
     anchor[heads] = list(map(first_with_id.setdefault, ids[heads].tolist(), heads.tolist()))
     if len(first_with_id) < len(heads) and "visit_date" not in log.undecided:
-        _separate_repeats(heads[~is_visit[heads]], anchor, table, ids, log)
+        _separate_repeats(heads[~is_visit[heads]], anchor, table, ids, values, log)
     anchor = anchor[np.maximum.accumulate(np.where(continues, 0, everyone))]
     starts = anchor == everyone
     return Grouping((np.cumsum(starts) - 1)[anchor], np.flatnonzero(starts), is_visit, dates)
@@ -129,8 +130,18 @@ def _continuing(
     return continues
 
 
-def _separate_repeats(undated: Rows, anchor: Rows, table: Table, ids: NDArray[np.object_], log: Log) -> None:
-    """Two undated rows with one ID are two records, and neither can be preferred."""
+def _separate_repeats(
+    undated: Rows,
+    anchor: Rows,
+    table: Table,
+    ids: NDArray[np.object_],
+    values: Mapping[str, Column],
+    log: Log,
+) -> None:
+    """Two undated rows with one ID are two records, and neither can be preferred.
+
+    In a cohort they are a patient's courses, if each has its own drug and an outcome.
+    """
     repeated = undated[np.bincount(anchor[undated], minlength=len(anchor))[anchor[undated]] > 1]
     rows_of: dict[str, list[int]] = {}
     for row in repeated.tolist():
@@ -142,4 +153,8 @@ def _separate_repeats(undated: Rows, anchor: Rows, table: Table, ids: NDArray[np
         places = ", ".join(table.place(each).lower() for each in rows_of[ids[row]][:5])
         return f"The ID {quoted(ids[row])} is repeated ({places}) with no visit date to tell the rows apart."
 
-    log.refuse(repeated, "id", explain)
+    drug = values.get("drug", np.full(len(table), np.nan))
+    is_course = _any_known(values, [name for name in _COURSE_OUTCOMES if name in values], len(table), log)
+    is_course &= ~np.isnan(drug)
+    unclear = [rows for rows in rows_of.values() if len(set(drug[rows][is_course[rows]])) < len(rows)]
+    log.refuse(np.array(sorted(row for rows in unclear for row in rows), dtype=np.intp), "id", explain)

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from rheumdash.clinical.fields import FIELDS
 from rheumdash.clinical.history import with_history
 from rheumdash.clinical.patients import Patients, Visits
-from rheumdash.engine.arrays import Floats, Indices
+from rheumdash.engine.arrays import Flags, Floats, Indices
 from rheumdash.evaluate.survival import split_into_intervals
 from rheumdash.models import flare
 from rheumdash.models.features import Feature, matrix
@@ -38,6 +39,23 @@ class Outcomes:
     interval: Indices
     outcome: Floats
 
+    def keeping(self, kept: Flags) -> "Outcomes":
+        return Outcomes(self.features, self.rows[kept], self.patient[kept], *of_rows(self, kept))
+
+
+def of_rows(data: Any, kept: Flags) -> tuple[Indices, Indices, Floats]:
+    """The `row_of`, `interval` and `outcome` of the kept rows, renumbered."""
+    outcomes = kept[data.row_of]
+    return (np.cumsum(kept) - 1)[data.row_of[outcomes]], data.interval[outcomes], data.outcome[outcomes]
+
+
+def owners(patients: Patients) -> Indices:
+    """A number for the person behind each row: one may have several courses. A row with no ID is its own."""
+    first: dict[str, int] = {}
+    return np.array(
+        [first.setdefault(label, row) if label else row for row, label in enumerate(patients.ids)], np.intp
+    )
+
 
 def eligible(model: str, patients: Patients) -> Patients:
     """Derived patients in the model's scope whose outcome is known."""
@@ -60,13 +78,15 @@ def given(patients: Patients, drugs: Iterable[str]) -> Patients:
 
 def yes_or_no(patients: Patients, features: Iterable[Feature], outcome: Floats) -> Outcomes:
     each, features = np.arange(len(patients)), list(features)
-    return Outcomes(features, matrix(patients, features), each, each, np.zeros_like(each), outcome)
+    return Outcomes(
+        features, matrix(patients, features), owners(patients), each, np.zeros_like(each), outcome
+    )
 
 
 def over_time(
     table: Patients | Visits, features: Mapping[str, Feature], time: Floats, event: Floats, intervals: int
 ) -> Outcomes:
-    patient = table.owner if isinstance(table, Visits) else np.arange(len(table))
+    patient = table.owner if isinstance(table, Visits) else owners(table)
     listed = list(features.values())
     return Outcomes(listed, matrix(table, listed), patient, *split_into_intervals(time, event, intervals))
 
