@@ -12,11 +12,16 @@ from rheumdash.models.features import Feature
 from rheumdash.train.learner import Effort, Fitted, Learner, Sample
 
 # Assumed priors, in log-odds. They steady a small registry and hardly touch a large cohort.
-_SLOPE_SD = 0.5  # per standard deviation, or per step of a yes-or-no or graded answer
+SLOPE_SD: Final = 0.3  # per standard deviation, or per step of a yes-or-no or graded answer
+_SLOPES_WORTH = 2  # how many observed slopes that guess counts for
 _BEND_SD = 0.05  # change of slope at a knot that was placed by quantile
 _PLACED_BEND_SD = 0.3  # the same, at a knot that was placed where a bend is expected
 _CATEGORY_SD = 0.4
 _MOST_STEPS = 5
+_ENOUGH = 5000
+# How far other drugs may differ from a model's own: in each slope per standard deviation, and overall.
+DIFFERENCE_SD: Final = 0.1
+LEVEL_DIFFERENCE_SD: Final = 0.3
 
 
 def _knots(feature: Feature, values: Floats) -> Floats:
@@ -35,10 +40,12 @@ def _is_graded(low: float, high: float) -> bool:
     return low == 0 and high == round(high) and high <= _MOST_STEPS
 
 
-def _shapes(feature: Feature, knots: Floats, values: Floats) -> tuple[Floats, Floats]:
-    """The height at every knot that each coefficient adds, and the coefficients' prior precision."""
+def _shapes(feature: Feature, knots: Floats, values: Floats) -> tuple[Floats, Floats, Floats]:
+    """For each coefficient: the height that it adds at every knot, its weight in the curve's mean slope, and
+    its row of the prior precision of the curve's shape.
+    """
     if feature.role == "category":
-        return np.eye(len(knots)), np.eye(len(knots)) / _CATEGORY_SD**2
+        return np.eye(len(knots)), np.zeros(len(knots)), np.eye(len(knots)) / _CATEGORY_SD**2
     graded = _is_graded(knots[0], knots[-1])
     rises = (
         np.tril(np.ones((len(knots), len(knots) - 1)), -1)
@@ -48,12 +55,14 @@ def _shapes(feature: Feature, knots: Floats, values: Floats) -> tuple[Floats, Fl
     bends = np.diff(np.eye(len(knots) - 1), axis=0) / (
         _PLACED_BEND_SD if feature.knots or graded else _BEND_SD
     )
-    return rises, np.eye(len(knots) - 1) / _SLOPE_SD**2 / max(len(knots) - 1, 1) + bends.T @ bends
+    return rises, np.ones(len(knots) - 1) / max(len(knots) - 1, 1), bends.T @ bends
 
 
 def _fit(sample: Sample, effort: Effort) -> Fitted:
-    knots = [_knots(feature, values) for feature, values in zip(sample.features, sample.rows.T, strict=True)]
-    shapes, precisions = zip(*map(_shapes, sample.features, knots, sample.rows.T), strict=True)
+    parts = [sample, *filter(None, [sample.borrowed])]
+    everyone = np.vstack([part.rows for part in parts])
+    knots = [_knots(feature, values) for feature, values in zip(sample.features, everyone.T, strict=True)]
+    shapes, slopes, bends = zip(*map(_shapes, sample.features, knots, everyone.T), strict=True)
 
     def basis(rows: Floats) -> Floats:
         each = zip(rows.T, knots, shapes, strict=True)
@@ -61,26 +70,69 @@ def _fit(sample: Sample, effort: Effort) -> Fitted:
             [np.interp(values, at, heights) for values, at, shape in each for heights in shape.T]
         )
 
-    sizes, intervals = [shape.shape[1] for shape in shapes], sample.interval.max() + 1
-    signs = np.append(
-        np.repeat([feature.direction for feature in sample.features], sizes), np.zeros(intervals)
+    sizes, intervals = [shape.shape[1] for shape in shapes], sample.intervals
+    design = np.vstack(
+        [np.hstack([basis(part.rows)[part.row_of], np.eye(intervals)[part.interval]]) for part in parts]
     )
-    design = np.hstack([basis(sample.rows)[sample.row_of], sample.interval_flags])
-    prior = block_diag(*precisions, 1e-3 * np.eye(intervals))
-    start = np.append(np.zeros(sum(sizes)), np.full(intervals, logit(sample.outcome.mean())))
-    coefficients = _bounded_newton(design, sample.outcome, prior, signs, start)[: sum(sizes)]
+    fixed = [*bends, 1e-3 * np.eye(intervals)]
+    if sample.borrowed:
+        lent = sample.borrowed.rows[sample.borrowed.row_of]
+        standard = (lent - everyone.mean(axis=0)) / np.where(
+            np.ptp(everyone, axis=0), everyone.std(axis=0), 1
+        )
+        differences = np.column_stack(
+            [np.full(len(lent), LEVEL_DIFFERENCE_SD), DIFFERENCE_SD * standard[:, sample.used]]
+        )
+        design = np.hstack([design, np.pad(differences, ((len(sample.outcome), 0), (0, 0)))])
+        fixed.append(np.eye(differences.shape[1]))
+    outcome = np.concatenate([part.outcome for part in parts])
+    signs, start = np.zeros((2, design.shape[1]))
+    own, levels = slice(sum(sizes)), slice(sum(sizes), sum(sizes) + intervals)
+    signs[own] = np.repeat([feature.direction for feature in sample.features], sizes)
+    start[levels] = logit((outcome.sum() + 0.5) / (len(outcome) + 1))
+    means = np.pad(block_diag(*(weights[None] for weights in slopes)), ((0, 0), (0, len(start) - sum(sizes))))
+    coefficients, root = _bounded_newton(
+        design, outcome, block_diag(*fixed), means[means.any(axis=1)], signs, start
+    )
 
-    heights = [
-        shape @ own for shape, own in zip(shapes, np.split(coefficients, np.cumsum(sizes)[:-1]), strict=True)
-    ]
-    return Fitted(Curves.of(list(zip(knots, heights, strict=True))), lambda rows: basis(rows) @ coefficients)
+    each = np.split(coefficients[own], np.cumsum(sizes)[:-1])
+    curves = [(at, shape @ mine) for at, shape, mine in zip(knots, shapes, each, strict=True)]
+    is_curve = np.repeat([feature.role != "category" for feature in sample.features], sizes)
+    doubt = _doubt_of_shape(sample.rows[:_ENOUGH], basis(sample.rows[:_ENOUGH]) * is_curve, root)
+    return Fitted(
+        Curves.of(curves), lambda rows: basis(rows) @ coefficients[own], coefficients[levels], doubt
+    )
 
 
-def _bounded_newton(design: Floats, outcome: Floats, prior: Floats, signs: Floats, beta: Floats) -> Floats:
-    """Each Newton step is a least-squares problem, solved within the sign bounds."""
+def _doubt_of_shape(rows: Floats, basis: Floats, root: Floats) -> float:
+    """The mean variance of a prediction that comes from the curves' bends, beyond their straight lines."""
+    straight = np.column_stack([np.ones(len(rows)), rows])
+    bent = np.pad(
+        basis - straight @ np.linalg.lstsq(straight, basis)[0], ((0, 0), (0, len(root) - basis.shape[1]))
+    )
+    return float((solve_triangular(root, bent.T, trans="T") ** 2).sum(axis=0).mean())
+
+
+def _slope_variance(slopes: Floats, variances: Floats) -> float:
+    """The variance that the slopes seem to be drawn with: one step of its estimate by EM."""
+    return float(
+        (slopes @ slopes + variances.sum() + _SLOPES_WORTH * SLOPE_SD**2) / (len(slopes) + _SLOPES_WORTH)
+    )
+
+
+def _bounded_newton(
+    design: Floats, outcome: Floats, fixed: Floats, slopes: Floats, signs: Floats, beta: Floats
+) -> tuple[Floats, Floats]:
+    """Each Newton step is a least-squares problem, solved within the sign bounds.
+
+    `fixed` is a prior precision, and each row of `slopes` gives a curve's mean slope. How far those are
+    shrunk is learnt along the way, so a cohort with little signal gets a flat model. Gives the coefficients,
+    and the Cholesky root of their precision.
+    """
     bounds = np.where(signs > 0, 0, -np.inf), np.where(signs < 0, 0, np.inf)
-    for _ in range(50):
-        p = sigmoid(design @ beta)
+    variance = SLOPE_SD**2
+    for _ in range(100):
+        p, prior = sigmoid(design @ beta), fixed + slopes.T @ slopes / variance
         weighted = design * np.sqrt(p * (1 - p))[:, None]
         root = cholesky(weighted.T @ weighted + prior)
         gradient = design.T @ (outcome - p) - prior @ beta
@@ -88,9 +140,11 @@ def _bounded_newton(design: Floats, outcome: Floats, prior: Floats, signs: Float
         step = lsq_linear(root, target, bounds, method="bvls").x - beta
         # A full step from far away can overshoot where events are rare.
         beta = beta + step / max(1, np.quantile(abs(design @ step), 0.999) / 3)
-        if abs(step).max() < 1e-6:
+        doubt = (solve_triangular(root, slopes.T, trans="T") ** 2).sum(axis=0)
+        variance = _slope_variance(slopes @ beta, doubt)
+        if abs(step).max() < 1e-5:
             break
-    return beta
+    return beta, root
 
 
 ADDITIVE: Final = Learner("additive logistic regression", _fit)

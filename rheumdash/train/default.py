@@ -1,22 +1,24 @@
 """The `default` recipe of each model: the paper's outcome and predictors, with its traps mended."""
 
-from collections.abc import Callable
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Final
 
 import numpy as np
 from sklearn.linear_model import RidgeCV
 
-from rheumdash.engine.arrays import Floats
+from rheumdash.clinical.patients import Patients
 from rheumdash.engine.bundle import Bundle
 from rheumdash.engine.predictor import Scorer
-from rheumdash.evaluate import binary, survival
-from rheumdash.models import flare, infection, mortality, nonresponse, outcomes, tnfi_response
+from rheumdash.evaluate.predictions import Predictions
+from rheumdash.models import flare, infection, mortality, nonresponse, outcomes, thresholds, tnfi_response
 from rheumdash.models.features import Feature
 from rheumdash.models.outcomes import Outcomes
-from rheumdash.train import facts, fitting, paper_learners, survival_forest
+from rheumdash.train import default_findings, facts, fitting, paper_learners, survival_forest
+from rheumdash.train.default_findings import Part
 from rheumdash.train.fitting import Fit
 from rheumdash.train.learner import Learner, TrainingError
+from rheumdash.train.preparing import FEWEST_EVENTS, require_events
 from rheumdash.train.run import Run
 
 _TNFI_LEARNERS = {
@@ -32,98 +34,120 @@ _NONRESPONSE_LEARNERS = {
     "tocilizumab": paper_learners.XGBOOST,
     "abatacept": paper_learners.RIDGE,
 }
+# On each drug, with and without the outcome. Other drugs lend the rest.
+_FEWEST_ON_A_DRUG = 5
+# The share of a run's progress that fitting takes; the figures take the rest.
+_FITTING = 0.9
 
 
-def _fit(run: Run, name: str, data: Outcomes, learner: Learner) -> Fit:
-    try:
-        return fitting.fit(data, learner, run.study_share, run.effort)
-    except TrainingError as error:
-        raise TrainingError(f"The {name} model cannot be trained. {error}") from error
+def _bundle(model: str, run: Run, parts: Mapping[str, Part], **more: Any) -> Bundle:
+    run.effort.progress(_FITTING, "Measuring and drawing")
+    reports = {name: part.fit.report | part.held_out.discrimination() for name, part in parts.items()}
+    bundle = Bundle({name: part.fit.predictor for name, part in parts.items()}, {"fits": reports, **more})
+    return (
+        replace(bundle, findings=default_findings.of(model, parts, run.effort))
+        if run.effort.findings
+        else bundle
+    )
 
 
-def _bundle(fits: dict[str, Fit], measures: Callable[[Fit], dict[str, Any]], **more: Any) -> Bundle:
-    # Calibration was fitted to these same held-out predictions, so only discrimination says anything.
-    reports = {
-        name: fit.report | {key: value for key, value in measures(fit).items() if key in ("auroc", "c_index")}
-        for name, fit in fits.items()
-    }
-    return Bundle({name: fit.predictor for name, fit in fits.items()}, {"fits": reports, **more})
+def _yes_or_no(fit: Fit, data: Outcomes, patients: Patients) -> Part:
+    return Part(fit, Predictions(data.outcome, fit.held_out_risk[:, 0], data.patient), patients, 1)
 
 
-def _held_out_probability(fit: Fit) -> Floats:
-    return fit.predictor.probability(fit.held_out)
-
-
-def _binary_measures(fit: Fit) -> dict[str, Any]:
-    return binary.summary(fit.sample.outcome, _held_out_probability(fit))
+def _by_drug(
+    run: Run,
+    patients: Patients,
+    data: Mapping[str, Outcomes],
+    drugs: Mapping[str, Sequence[str]],
+    learners: Mapping[str, Learner],
+) -> dict[str, Part]:
+    """One model for each group of drugs. Every group is checked before the first is fitted."""
+    own = {name: patients.is_("drug", *drugs[name]) == 1 for name in data}
+    for name, rows in own.items():
+        require_events(data[name])
+        try:
+            require_events(data[name].keeping(rows), _FEWEST_ON_A_DRUG)
+        except TrainingError as error:
+            raise TrainingError(f"The {name} model cannot be trained. {error}") from error
+    edges, parts = np.linspace(0, _FITTING, len(data) + 1), {}
+    for at, (name, rows) in enumerate(own.items()):
+        effort = run.effort.part(edges[at], edges[at + 1], name.capitalize())
+        fit = fitting.fit(data[name], learners[name], run.study_share, effort, rows)
+        parts[name] = _yes_or_no(fit, data[name].keeping(rows), patients.take(np.flatnonzero(rows)))
+    return parts
 
 
 def _infection(run: Run) -> Bundle:
     patients = infection.with_features(run.patients)
     data = outcomes.yes_or_no(patients, infection.FEATURES.values(), patients["infection"])
-    fit = _fit(run, "infection", data, paper_learners.RANDOM_FOREST)
-    return _bundle({"infection": fit}, _binary_measures, **facts.infection_facts(run, fit.predictor))
+    fit = fitting.fit(data, paper_learners.RANDOM_FOREST, run.study_share, run.effort.part(0, _FITTING))
+    parts = {"infection": _yes_or_no(fit, data, patients)}
+    return _bundle("infection", run, parts, **facts.infection_facts(run, fit.predictor))
 
 
 def _tnfi_response(run: Run) -> Bundle:
-    fits, groups = {}, {}
-    changes: dict[str, Scorer] = {}
+    patients = tnfi_response.with_features(outcomes.given(run.patients, tnfi_response.GROUPS["all"]))
     for group, drugs in tnfi_response.GROUPS.items():
-        patients = tnfi_response.with_features(outcomes.given(run.patients, drugs))
-        features = [tnfi_response.FEATURES[name] for name in tnfi_response.PREDICTORS[group]]
-        data = outcomes.yes_or_no(patients, features, np.sign(patients["eular_response"]))
-        fit = fits[group] = _fit(run, group, data, _TNFI_LEARNERS[group])
-        measured = ~np.isnan(patients["das28_change"])
-        if measured.sum() < fitting.FEWEST_EVENTS:
+        if (found := np.isfinite(outcomes.given(patients, drugs)["das28_change"]).sum()) < FEWEST_EVENTS:
             raise TrainingError(
-                f"The {group} model needs das28_change for {fitting.FEWEST_EVENTS} patients or more."
+                f"The {group} model needs {FEWEST_EVENTS} courses with das28_change; there are {found}."
             )
-        sample = replace(fit.sample, outcome=patients["das28_change"]).keeping(measured)
+    data = {
+        group: outcomes.yes_or_no(
+            patients, [tnfi_response.FEATURES[name] for name in names], np.sign(patients["eular_response"])
+        )
+        for group, names in tnfi_response.PREDICTORS.items()
+    }
+    parts, groups = _by_drug(run, patients, data, tnfi_response.GROUPS, _TNFI_LEARNERS), {}
+    changes: dict[str, Scorer] = {}
+    for group, part in parts.items():
+        change = part.patients["das28_change"]
+        sample = replace(part.fit.sample, outcome=change).keeping(~np.isnan(change))
         ridge, intercept = paper_learners.straight_lines(RidgeCV(np.logspace(-1, 3, 9)), sample)
         fitting.export_error(ridge, sample.rows)
         changes[f"{group}_change"] = ridge.scorer
         groups[group] = {
-            "strategies": facts.strategies(data.outcome, _held_out_probability(fit)),
+            "strategies": thresholds.strategies(part.held_out.outcome, part.held_out.risk),
             "change_intercept": intercept,
             "change_sd": float(
-                (sample.outcome - ridge.scorer.margin(sample.rows)).std(ddof=len(features) + 1)
+                (sample.outcome - ridge.scorer.margin(sample.rows)).std(ddof=len(sample.features) + 1)
             ),
         }
-    return replace(_bundle(fits, _binary_measures, groups=groups), scorers=changes)
+    return replace(_bundle("tnfi_response", run, parts, groups=groups), scorers=changes)
 
 
 def _nonresponse(run: Run) -> Bundle:
-    fits = {}
-    for drug in nonresponse.MODELLED:
-        patients = nonresponse.with_features(outcomes.given(run.patients, [drug]))
-        data = outcomes.yes_or_no(patients, nonresponse.FEATURES.values(), patients["ineffective"])
-        fits[drug] = _fit(run, drug, data, _NONRESPONSE_LEARNERS[drug])
-    return _bundle(fits, _binary_measures)
+    patients = nonresponse.with_features(run.patients)
+    data = outcomes.yes_or_no(patients, nonresponse.FEATURES.values(), patients["ineffective"])
+    drugs = {drug: [drug] for drug in nonresponse.MODELLED}
+    return _bundle(
+        "nonresponse", run, _by_drug(run, patients, dict.fromkeys(drugs, data), drugs, _NONRESPONSE_LEARNERS)
+    )
 
 
 def _mortality(run: Run) -> Bundle:
     time, died = run.patients["followup_years"], run.patients["died"]
-    years = facts.years_followed(time)
+    years, horizon = facts.years_followed(time), mortality.HEADLINE_YEARS
     data = outcomes.over_time(run.patients, mortality.FEATURES, time, died, years)
-    fit = _fit(run, "mortality", data, survival_forest.SURVIVAL_FOREST)
+    fit = fitting.fit(data, survival_forest.SURVIVAL_FOREST, run.study_share, run.effort.part(0, 0.7))
 
+    run.effort.progress(0.7, "Growing the survival forest, and cutting the risk groups")
     rows = mortality.forest_rows(fit.sample.rows, fit.predictor.scorer.margin(fit.sample.rows))
     sample = replace(fit.sample, features=[*fit.sample.features, Feature("index", 1)], rows=rows)
     forest, grown = survival_forest.monotone_forest(sample, run.effort)
     ensemble = forest.margin(rows)
     cuts = survival_forest.cut_points(ensemble, sample)
     group = np.searchsorted(cuts, ensemble)
+    regrouped = float((np.searchsorted(cuts, grown.scorer.margin(rows)) != group).mean())
 
+    held_out = Predictions(died, fit.held_out_risk[:, horizon - 1], data.patient, time, horizon)
     bundle = _bundle(
-        {"hazard": fit},
-        lambda fit: {"c_index": survival.c_index(time, died, fit.held_out)},
+        "mortality",
+        run,
+        {"hazard": Part(fit, held_out, run.patients, horizon)},
         cut_points=cuts,
-        forest={
-            "export_error": fitting.export_error(grown, rows),
-            "regrouped_when_made_monotone": float(
-                (np.searchsorted(cuts, grown.scorer.margin(rows)) != group).mean()
-            ),
-        },
+        forest={"export_error": fitting.export_error(grown, rows), "regrouped_when_made_monotone": regrouped},
         groups=facts.group_curves(run, group, years),
     )
     return replace(bundle, scorers={"forest": forest})
@@ -133,15 +157,14 @@ def _flare(run: Run) -> Bundle:
     visits, time, flared = outcomes.time_to_flare(run.patients)
     intervals = len(flare.MONTHS)
     data = outcomes.over_time(visits, flare.FEATURES, time, flared, intervals)
-    if len(np.unique(data.interval)) < intervals:
-        raise TrainingError("The flare model needs visits that were followed for a year.")
-    # One flare is the outcome of every visit in the year before it, but is evidence only once.
-    once = min(1, np.nansum(visits["flare"]) / max(data.outcome.sum(), 1))
-    fit = _fit(replace(run, study_share=run.study_share * once), "flare", data, paper_learners.LIGHTGBM)
-    return _bundle(
-        {"hazard": fit},
-        lambda fit: {"c_index": survival.c_index(time, flared, fit.held_out)},
-    )
+    if (found := len(np.unique(visits.owner[time >= intervals]))) < FEWEST_EVENTS:
+        raise TrainingError(
+            f"The model needs {FEWEST_EVENTS} patients seen for a year with no flare; there are {found}."
+        )
+    fit = fitting.fit(data, paper_learners.LIGHTGBM, run.study_share, run.effort.part(0, _FITTING))
+    held_out = Predictions(flared, fit.held_out_risk[:, -1], data.patient, time, intervals)
+    seen = Patients({name: visits[name] for name in ("age", "sex")}, run.patients.ids[visits.owner])
+    return _bundle("flare", run, {"hazard": Part(fit, held_out, seen, intervals)})
 
 
 RECIPES: Final = {

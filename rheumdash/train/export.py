@@ -4,7 +4,9 @@
 """
 
 import json
+import tempfile
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -56,10 +58,15 @@ def from_lightgbm(booster: Any, used: Indices) -> Trees:
     return Trees.of([flatten(tree["tree_structure"]) for tree in booster.dump_model()["tree_info"]])
 
 
-def from_catboost(model: dict[str, Any], used: Indices) -> Trees:
-    """From CatBoost's JSON. A tree asks one question a level, and its last gives a leaf's highest bit."""
+def from_catboost(model: Any, used: Indices) -> Trees:
+    """A tree asks one question a level, and its last gives a leaf's highest bit."""
+    # CatBoost gives up its trees only through a file. It holds thresholds and leaves, and no patient.
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder) / "model.json"
+        model.save_model(str(file), format="json")
+        grown = json.loads(file.read_bytes())["oblivious_trees"]
     trees = []
-    for tree in model["oblivious_trees"]:
+    for tree in grown:
         splits, leaves = (tree["splits"] or [])[::-1], tree["leaf_values"]
         asked = [split for level, split in enumerate(splits) for _ in range(2**level)]
         blank = [0] * len(leaves)

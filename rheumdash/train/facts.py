@@ -1,7 +1,6 @@
 """What each model needs beside its predictors in order to be served, whichever recipe fitted them."""
 
-from dataclasses import asdict
-from typing import Any, Final
+from typing import Any
 
 import numpy as np
 
@@ -10,17 +9,14 @@ from rheumdash.clinical.drugs import DRUGS
 from rheumdash.clinical.patients import Patients
 from rheumdash.engine.arrays import Z95, Flags, Floats, Indices
 from rheumdash.engine.predictor import Predictor
-from rheumdash.evaluate import binary, survival
+from rheumdash.evaluate import survival
 from rheumdash.models import infection, mortality
 from rheumdash.models.features import Applied
 from rheumdash.simulate import copula
 from rheumdash.simulate.infection import united_states_case_mix
-from rheumdash.train.fitting import FEWEST_EVENTS
 from rheumdash.train.learner import TrainingError
+from rheumdash.train.preparing import FEWEST_EVENTS
 from rheumdash.train.run import Run
-
-# The paper's rule for both TNFi thresholds.
-PREDICTIVE_VALUE_TARGET: Final = 0.8
 
 _DRUG_PRIOR_SD = 0.4
 
@@ -63,12 +59,6 @@ def _risk_profile(predictor: Predictor, people: Patients, mix: Floats) -> list[f
     reached, summed = np.cumsum([weight, weight * log_odds.ravel()[order]], axis=1)
     edges = np.interp(np.linspace(0, 1, 501), np.append(0, reached), np.append(0, summed))
     return (500 * np.diff(edges)).round(4).tolist()
-
-
-def strategies(responded: Floats, held_out_probability: Floats) -> dict[str, Any]:
-    """Both TNFi thresholds, with what follows from each."""
-    rule_out, rule_in = binary.two_thresholds(responded, held_out_probability, PREDICTIVE_VALUE_TARGET)
-    return {"non_response": asdict(rule_out), "response": asdict(rule_in)}
 
 
 def years_followed(time: Floats) -> int:

@@ -8,6 +8,7 @@ import numpy as np
 from rheumdash.engine.arrays import Flags, Floats, Indices, logit
 from rheumdash.engine.predictor import Scorer
 from rheumdash.models.features import Feature
+from rheumdash.models.outcomes import of_rows
 
 
 class TrainingError(ValueError):
@@ -16,24 +17,20 @@ class TrainingError(ValueError):
 
 @dataclass(frozen=True)
 class Sample:
-    """Complete rows, and their outcomes: one for each interval that a row was at risk in."""
+    """Complete rows, and their outcomes: one for each interval that a row was at risk in.
+
+    `borrowed` holds patients on other drugs, whom a learner may learn from too.
+    """
 
     features: Sequence[Feature]
     rows: Floats
     row_of: Indices
     interval: Indices
     outcome: Floats
+    borrowed: "Sample | None" = None
 
     def keeping(self, kept: Flags) -> "Sample":
-        outcomes = kept[self.row_of]
-        renumbered = (np.cumsum(kept) - 1)[self.row_of[outcomes]]
-        return replace(
-            self,
-            rows=self.rows[kept],
-            row_of=renumbered,
-            interval=self.interval[outcomes],
-            outcome=self.outcome[outcomes],
-        )
+        return Sample(self.features, self.rows[kept], *of_rows(self, kept), self.borrowed)
 
     @property
     def used(self) -> Indices:
@@ -50,8 +47,12 @@ class Sample:
         return self.rows[:, self.used][self.row_of]
 
     @property
+    def intervals(self) -> int:
+        return int(self.interval.max(initial=0)) + 1
+
+    @property
     def interval_flags(self) -> Floats:
-        return np.eye(self.interval.max() + 1)[self.interval]
+        return np.eye(self.intervals)[self.interval]
 
     @property
     def crude_log_odds(self) -> Floats:
@@ -62,10 +63,16 @@ class Sample:
 
 @dataclass(frozen=True)
 class Fitted:
-    """An exported scorer, and the library's own prediction of the same quantity to check it against."""
+    """An exported scorer, and the library's own prediction of the same quantity to check it against.
+
+    With `offsets`, one an interval, the scorer's margin is in calibrated log-odds already. `doubt_of_shape`
+    is the variance of a prediction beyond what straight lines would have.
+    """
 
     scorer: Scorer
     native: Callable[[Floats], Floats]
+    offsets: Floats | None = None
+    doubt_of_shape: float = 0
 
 
 @dataclass(frozen=True)
@@ -83,9 +90,13 @@ class Effort:
     def trees(self, full: int) -> int:
         return full // 4 if self.quick else full
 
-    def part(self, start: float, end: float) -> "Effort":
+    def part(self, start: float, end: float, name: str = "") -> "Effort":
         """For a step that reports its own progress from 0 to 1."""
-        return replace(self, progress=lambda share, step: self.progress(start + share * (end - start), step))
+
+        def progress(share: float, step: str) -> object:
+            return self.progress(start + share * (end - start), f"{name}. {step}" if name else step)
+
+        return replace(self, progress=progress)
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,6 @@
 None resamples or weights the classes: that would spoil the probabilities.
 """
 
-import json
-import tempfile
-from pathlib import Path
 from typing import Any, Final
 
 import catboost
@@ -117,11 +114,7 @@ def _catboost(sample: Sample, effort: Effort) -> Fitted:
         verbose=False,
         allow_writing_files=False,
     ).fit(sample.inputs, sample.outcome)
-    # CatBoost gives up its trees only through a file. It holds thresholds and leaves, and no patient.
-    with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder) / "model.json"
-        model.save_model(str(file), format="json")
-        trees = export.from_catboost(json.loads(file.read_bytes()), sample.used)
+    trees = export.from_catboost(model, sample.used)
     return Fitted(trees, lambda rows: model.predict(rows[:, sample.used], prediction_type="RawFormulaVal"))
 
 

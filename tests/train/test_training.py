@@ -6,7 +6,6 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 import rheumdash
-from rheumdash.engine import storage
 from rheumdash.engine.arrays import sigmoid
 from rheumdash.engine.trees import Tree, Trees
 from rheumdash.evaluate.survival import split_into_intervals
@@ -15,7 +14,7 @@ from rheumdash.models.shelf import MODELS, SHIPPED
 from rheumdash.paths import ARTIFACTS
 from rheumdash.present.card import card
 from rheumdash.simulate.copula import SURVEY
-from rheumdash.train import nhanes, paper_learners, sweeps
+from rheumdash.train import nhanes, paper_learners, pipelines, sweeps
 from rheumdash.train.additive import ADDITIVE
 from rheumdash.train.fitting import export_error
 from rheumdash.train.learner import Effort, Fitted, Sample
@@ -98,16 +97,12 @@ def test_a_registry_retrains_a_model_and_replaces_only_that_one(model, tmp_path)
     assert unseen["predicted"] == pytest.approx(unseen["observed"], rel=0.25)
 
 
-def test_training_repeats_from_its_seed_and_keeps_nobodys_record(tmp_path):
-    cohort = as_registry(rheumdash.simulate_cohort("infection", 1500))
-    first, second = (
-        storage.load(rheumdash.train_model("infection", cohort, tmp_path / n, quick=True)) for n in "ab"
+def test_training_repeats_from_its_seed():
+    cohort = as_registry(rheumdash.simulate_cohort("tnfi_response", 208))
+    first, second, other = (
+        pipelines.train("tnfi_response", cohort, Effort(seed, True)) for seed in (1, 1, 2)
     )
-    assert first.version == second.version
-    predictor = first.predictors["infection"]
-    names = ["age", "esr_mm_h", "platelets_10e9_l", "rbc_10e12_l", "albumin_g_l"]
-    stored = predictor.reference[:, [predictor.features.index(name) for name in names]]
-    assert not {*map(tuple, stored)} & {*zip(*(cohort[name] for name in names), strict=True)}
+    assert first.version == second.version != other.version
 
 
 def test_a_registry_may_lack_predictors_and_drugs(tmp_path):

@@ -1,9 +1,6 @@
 """A study's fitted model as the engine serves it: exported, checked against its library, and wrapped."""
 
-import json
-import tempfile
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -78,7 +75,7 @@ class Stage:
             case "xgboost":
                 return export.from_xgboost(estimator.get_booster(), used)
             case "catboost":
-                return export.from_catboost(_as_json(estimator), used)
+                return export.from_catboost(estimator, used)
         raise ValueError(f"{model.candidate.method.name} cannot be exported.")
 
     def _curves(self, model: Model, used: Indices) -> Curves:
@@ -95,14 +92,6 @@ class Stage:
             return knots, scores[1:] - scores[0]
 
         return Curves.of([curve(column) for column in range(len(base))])
-
-
-def _as_json(model: Any) -> dict[str, Any]:
-    """CatBoost gives up its trees only through a file. It holds thresholds and leaves, and no patient."""
-    with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder) / "model.json"
-        model.save_model(str(file), format="json")
-        return json.loads(file.read_bytes())
 
 
 def fit_report(served: str, best: str, auroc: float, error: float, *objections: str) -> dict[str, Any]:

@@ -1,0 +1,75 @@
+"""What a `default` run reports: held-out performance, and what the served model does with each input."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from rheumdash.clinical.patients import Patients
+from rheumdash.engine.arrays import Floats
+from rheumdash.engine.findings import AnyFigure, Findings, Table
+from rheumdash.evaluate import plots
+from rheumdash.evaluate.predictions import Predictions
+from rheumdash.models.subgroups import subgroups
+from rheumdash.train.describe import explained
+from rheumdash.train.fitting import Fit
+from rheumdash.train.learner import Effort
+
+_OUTCOMES = {
+    "infection": "Serious infection in a year",
+    "tnfi_response": "Response",
+    "nonresponse": "Ineffective in six months",
+    "mortality": "Death in five years",
+    "flare": "Flare in 12 months",
+}
+_GROUP_NAMES = {"all": "All TNF inhibitors", "monoclonal": "Monoclonal antibodies"}
+
+
+@dataclass(frozen=True)
+class Part:
+    """One predictor of a model. `held_out` and `patients` have a row each; the risk is over `intervals`."""
+
+    fit: Fit
+    held_out: Predictions
+    patients: Patients
+    intervals: int
+
+    def risk(self, margin: Floats) -> Floats:
+        return self.fit.predictor.risk_by_interval(margin)[:, self.intervals - 1]
+
+
+def of(model: str, parts: Mapping[str, Part], effort: Effort) -> Findings:
+    named = {
+        _GROUP_NAMES.get(name, name.capitalize()) * (len(parts) > 1): part for name, part in parts.items()
+    }
+    resamples = 100 if effort.quick else 400
+    measures, figures = [], list[AnyFigure]([_learners(named)])
+    for name, part in named.items():
+        held_out, sample = {"Held out": part.held_out}, part.fit.sample
+        measures += plots.headlines(part.held_out, name, "Cross-validated by patient", effort.seed, resamples)
+        figures += [draw(held_out, name) for draw in (plots.roc, plots.calibration, plots.decision_curve)]
+        groups = {label: rows for label, rows in subgroups(model, part.patients).items() if not rows.all()}
+        figures.append(plots.subgroups(part.held_out, groups, name, resamples=resamples // 2))
+        most = 4 if name else 10
+        figures += explained(
+            part.fit.predictor, sample.features, sample.rows, part.risk, _OUTCOMES[model], name, most
+        )
+    return Findings(measures, figures)
+
+
+def _learners(named: Mapping[str, Part]) -> Table:
+    rows = [
+        [
+            name or "The model",
+            learner[0].upper() + learner[1:],
+            f"{loss:.4f}",
+            "Yes" * (learner == part.fit.report["learner"]),
+        ]
+        for name, part in named.items()
+        for learner, loss in part.fit.report["log_loss"].items()
+    ]
+    return Table(
+        section="choices",
+        title="Learners compared",
+        note="The paper's learner is served unless it lacks events, clearly loses, or fails the sweeps.",
+        columns=["For", "Learner", "Held-out log loss", "Served"],
+        rows=rows,
+    )

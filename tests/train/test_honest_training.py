@@ -1,0 +1,179 @@
+"""What keeps a run's own figures honest, and its patients out of the bundle."""
+
+import io
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import rheumdash
+from benchmarks.recipes import as_registry, trial
+from rheumdash.clinical.derive import derive
+from rheumdash.engine.bundle import ARRAYS, pack
+from rheumdash.models import outcomes
+from rheumdash.models.features import Feature
+from rheumdash.models.shelf import MODELS
+from rheumdash.simulate.simulators import SIMULATORS
+from rheumdash.train import fitting, paper_learners, pipelines, serving
+from rheumdash.train.learner import Effort
+
+SIZES = {"infection": 1200, "tnfi_response": 400, "nonresponse": 1500, "mortality": 800, "flare": 150}
+OUTCOMES = ("infection", "eular_response", "das28_change", "ineffective", "died", "followup_years")
+
+
+def registry(model):
+    return as_registry(rheumdash.simulate_cohort(model, SIZES[model], seed=3))
+
+
+def shuffled(cohort, seed):
+    rng = np.random.default_rng(seed)
+    order, visits = rng.permutation(len(cohort)), cohort.visits
+    if len(visits):
+        # A flare brings its visit forward, so the dates are part of the outcome: visits become quarterly.
+        number = np.arange(len(visits)) - cohort.visit_bounds[visits.owner]
+        visits = visits.with_columns(
+            flare=rng.permutation(visits["flare"]), visit_date=18_000 + 91.0 * number
+        )
+    return replace(cohort, visits=visits).with_columns(**{name: cohort[name][order] for name in OUTCOMES})
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_with_shuffled_outcomes_a_pipeline_reports_chance(model):
+    cohort, effort = registry(model), Effort(quick=True, findings=False)
+    runs = [pipelines.train(model, shuffled(cohort, seed), effort).facts["fits"] for seed in range(4)]
+    reported = [fit.get("auroc", fit.get("c_index")) for fits in runs for fit in fits.values()]
+    assert np.mean(reported) == pytest.approx(0.5, abs=0.06)
+
+
+def stored_rows(files):
+    """Every run of numbers in a bundle: each row and column of its arrays, and each list in its JSON."""
+    for array in np.load(io.BytesIO(files.pop(ARRAYS))).values():
+        if array.ndim:
+            yield from [*np.atleast_2d(array), *(array.T if array.ndim == 2 else [])]
+    pending = [json.loads(content) for content in files.values()]
+    for node in pending:
+        children = list(node.values()) if isinstance(node, dict) else node if isinstance(node, list) else []
+        pending += children
+        if numbers := [child for child in children if isinstance(child, int | float)]:
+            yield np.array(numbers)
+
+
+def leaks(files, patients):
+    """How many patients have all their measurements together in one run."""
+    marks = [set(row[row != row.round(1)].round(5).tolist()) for row in patients]
+    runs = [set(np.round(run.astype(float), 5).tolist()) for run in stored_rows(files)]
+    every = set().union(*runs)
+    return sum(any(own <= run for run in runs) for own in marks if len(own) > 1 and own <= every)
+
+
+@pytest.mark.parametrize(("model", "recipe"), [*((model, "default") for model in MODELS)])
+def test_a_bundle_holds_no_patients_row(model, recipe, monkeypatch):
+    seen, real = [], serving._reference
+    monkeypatch.setattr(
+        serving, "_reference", lambda sample, *rest: seen.append(sample.rows) or real(sample, *rest)
+    )
+    cohort, rng = registry(model), np.random.default_rng(1)
+
+    def marked(table):
+        """Measurements get digits of their own, so that a stored value can be traced to its patient."""
+        measured = {
+            name: v for name, v in table.columns.items() if len(np.unique(v)) > 30 and name != "visit_date"
+        }
+        return table.with_columns(**{name: v + rng.uniform(0, 0.01, len(v)) for name, v in measured.items()})
+
+    bundle = pipelines.train(
+        model, replace(marked(cohort), visits=marked(cohort.visits)), Effort(quick=True), recipe
+    )
+    patients = [row for rows in seen for row in rows]
+    assert leaks(pack(bundle), patients) == 0
+
+    name, predictor = list(bundle.predictors.items())[-1]
+    careless = replace(bundle, predictors={name: replace(predictor, reference=seen[-1][:20])})
+    assert leaks(pack(careless), patients) >= 20
+
+
+def test_a_patients_courses_stay_in_one_fold_and_each_fold_has_its_share_of_events():
+    cohort = registry("nonresponse")
+    cohort = replace(cohort, ids=(np.arange(len(cohort)) // 3).astype(str).astype(object))
+    data = outcomes.yes_or_no(cohort, [Feature("tjc28", 1)], cohort["ineffective"])
+    fold = fitting.folds_of(data, 5, np.random.default_rng(0)).reshape(-1, 3)
+    assert (fold == fold[:, :1]).all()
+    assert np.ptp(np.bincount(fold[:, 0], data.outcome.reshape(-1, 3).any(axis=1))) <= 1
+
+
+def test_a_held_out_prediction_owes_nothing_to_the_rest_of_its_fold():
+    cohort = derive(registry("infection"))
+    features = [Feature("age", 1), Feature("albumin_g_l", -1), Feature("esr_mm_h", 1)]
+    data = outcomes.yes_or_no(cohort, features, cohort["infection"])
+    data.rows[::3, 1] = np.nan
+    fold = fitting.folds_of(data, 5, np.random.default_rng(0))
+    changed = (fold == 0) & (np.arange(len(fold)) % 2 == 0)
+    before, after = (
+        fitting.fit(replace(data, rows=rows), paper_learners.RIDGE, 1, Effort()).held_out[:, 0]
+        for rows in (data.rows, data.rows + 30 * changed[:, None])
+    )
+    assert after[(fold == 0) & ~changed] == pytest.approx(before[(fold == 0) & ~changed], abs=1e-9)
+    assert abs(after - before)[fold == 1].max() > 0.01
+
+
+def test_repeating_every_row_of_a_patient_does_not_narrow_the_intervals():
+    cohort = registry("infection")
+    once, thrice = (
+        fitting.fit(
+            outcomes.yes_or_no(rows, [Feature("age", 1)], rows["infection"]),
+            paper_learners.RIDGE,
+            1,
+            Effort(),
+        ).predictor.covariance[0, 0]
+        for rows in (cohort, cohort.take(np.repeat(np.arange(len(cohort)), 3)))
+    )
+    assert thrice == pytest.approx(once, rel=0.25)
+
+
+def test_progress_rises_to_the_end_and_can_stop_a_run():
+    heard = []
+    pipelines.train(
+        "tnfi_response", registry("tnfi_response"), Effort(0, True, lambda *said: heard.append(said), False)
+    )
+    shares = [share for share, _ in heard]
+    assert shares == sorted(shares)
+    assert (shares[0], shares[-1]) == (0, 1)
+    assert max(np.diff(shares)) < 0.2
+
+    def stop(share, step):
+        if share > 0.1:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        pipelines.train("tnfi_response", registry("tnfi_response"), Effort(0, True, stop))
+
+
+def test_a_drug_with_too_few_events_is_refused_with_the_number_needed():
+    cohort = registry("nonresponse")
+    cohort = cohort.with_columns(ineffective=cohort["ineffective"] * (1 - cohort.is_("drug", "abatacept")))
+    with pytest.raises(ValueError, match=r"abatacept.* 5 patients with the outcome are needed; there are 0"):
+        pipelines.train("nonresponse", cohort, Effort())
+
+
+def test_at_the_papers_size_the_infection_model_is_calibrated_and_its_intervals_cover_the_truth():
+    patients, truth = SIMULATORS["infection"].with_truth(1000, np.random.default_rng(5))
+    error, slope, coverage = trial("infection", "default", 6, derive(patients), truth)
+    assert error < abs(truth - truth.mean()).mean() / 2
+    assert 0.8 < slope < 1.25
+    assert coverage > 0.85
+
+
+def test_rows_of_one_id_are_courses_only_if_each_has_its_own_drug_and_an_outcome():
+    course = {
+        "id": "7",
+        "diagnosis": "ra",
+        "age": 50,
+        "sex": "male",
+        "drug": "etanercept",
+        "ineffective": True,
+    }
+    reading = rheumdash.read([course, course | {"drug": "abatacept"}, course | {"id": "8"}])
+    assert (reading.problems, outcomes.owners(reading.patients).tolist()) == ([], [0, 0, 2])
+    for twin in (course, course | {"drug": "abatacept", "ineffective": None}):
+        assert len(rheumdash.read([course, twin]).problems) == 2
