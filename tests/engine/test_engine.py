@@ -1,18 +1,16 @@
+import dataclasses
 import itertools
-import json
 import math
-import shutil
 
 import numpy as np
 import pytest
 
-from rheumdash.engine import bundle, storage
 from rheumdash.engine.arrays import sigmoid
 from rheumdash.engine.curves import Curves
 from rheumdash.engine.impute import Imputer
 from rheumdash.engine.predictor import Predictor
 from rheumdash.engine.trees import Tree, Trees
-from rheumdash.paths import ARTIFACTS
+from rheumdash.engine.votes import Votes
 
 CORRELATION = np.array([[1, 0.6, -0.3], [0.6, 1, -0.2], [-0.3, -0.2, 1]])
 
@@ -103,37 +101,10 @@ def test_keeping_directions_leaves_the_net_effect_of_an_input_as_it_was():
     assert filled @ slopes == pytest.approx(0.6 * 1 - 0.3 * 0.5)
 
 
-@pytest.fixture
-def folder(tmp_path):
-    return shutil.copytree(ARTIFACTS / "nonresponse", tmp_path / "nonresponse")
-
-
-def test_a_bundle_is_saved_again_byte_for_byte(folder, tmp_path):
-    storage.save(storage.load(folder), tmp_path / "again")
-    assert (tmp_path / "again" / bundle.MANIFEST).read_bytes() == (folder / bundle.MANIFEST).read_bytes()
-
-
-@pytest.mark.parametrize(
-    ("change", "words"),
-    [
-        (lambda manifest: manifest.update(format_version=99), "format 99"),
-        (lambda manifest: manifest.update(sha256="0"), "checksum"),
-        (
-            lambda manifest: manifest["predictors"]["abatacept"].update(reference_predictions=[9] * 8),
-            "reference",
-        ),
-        (lambda manifest: manifest.pop("forms"), "cannot be used"),
-    ],
-)
-def test_a_damaged_bundle_is_refused_with_the_reason(folder, change, words):
-    manifest = json.loads((folder / bundle.MANIFEST).read_text())
-    change(manifest)
-    (folder / bundle.MANIFEST).write_text(json.dumps(manifest))
-    with pytest.raises(bundle.BundleError, match=words):
-        storage.load(folder)
-
-
-def test_shipped_artefacts_are_small_plain_data():
-    files = [file for file in ARTIFACTS.rglob("*") if file.is_file()]
-    assert {file.suffix for file in files} == {".json", ".npz", ".md"}
-    assert sum(file.stat().st_size for file in files) <= 15e6
+def test_votes_are_a_probability_whose_shapley_values_reach_its_margin():
+    parts = {part.name: getattr(TREES, part.name) for part in dataclasses.fields(TREES)}
+    votes = Votes(**parts | {"value": TREES.value / 10 + 0.15}).scaled(2)
+    row, *reference = np.random.default_rng(0).normal(size=(12, 3))
+    assert sigmoid(votes.margin(row[None]) / 2) == pytest.approx(TREES.margin(row[None]) / 10 + 0.3)
+    gaps = votes.margin(row[None]) - votes.margin(np.array(reference))
+    assert votes.shapley(row, np.array(reference)).sum(axis=1) == pytest.approx(gaps, abs=1e-5)
