@@ -15,6 +15,7 @@ from benchmarks.random_patients import random_patients
 from rheumdash.clinical.derive import derive
 from rheumdash.clinical.patients import Patients
 from rheumdash.engine.arrays import Floats
+from rheumdash.evaluate.predictions import Predictions
 from rheumdash.evaluate.survival import c_index
 from rheumdash.evidence.published_scores import rabbit_observed_groups
 from rheumdash.models import mortality, outcomes
@@ -22,7 +23,6 @@ from rheumdash.models.assess import assess
 from rheumdash.models.options import UNITED_STATES, Options, Setting
 from rheumdash.models.scored import Tree
 from rheumdash.models.shelf import SHIPPED
-from rheumdash.models.validation import survival_measures
 from rheumdash.present.card import markdown_table
 from rheumdash.simulate import mortality as mortality_simulator
 from rheumdash.simulate.infection import united_states_case_mix
@@ -53,7 +53,7 @@ def mortality_in_nhanes(file: Path) -> str:
     time, died = people["followup_years"], people["died"]
 
     def row(name: str, risk: Floats) -> list[str]:
-        measures = survival_measures(time, died, risk, 5)
+        measures = Predictions(died, risk, np.arange(len(risk)), time, 5).measures()
         draws = rng.integers(len(time), size=(200, len(time)))
         low, high = np.quantile(
             [c_index(time[each], died[each], risk[each]) for each in draws], [0.025, 0.975]
@@ -69,9 +69,13 @@ def mortality_in_nhanes(file: Path) -> str:
     groups = []
     for name in mortality.GROUPS:
         member = shipped["group"] == name
-        seen = survival_measures(time[member], died[member], 1 - shipped["survival"]["5"][member], 5)
+        seen = (
+            Predictions(died, 1 - shipped["survival"]["5"], np.arange(len(time)), time, 5)
+            .take(member)
+            .measures()
+        )
         groups.append(
-            [name.capitalize(), str(seen["n"]), f"{seen['predicted']:.1%}", f"{seen['observed']:.1%}"]
+            [name.capitalize(), str(member.sum()), f"{seen['predicted']:.1%}", f"{seen['observed']:.1%}"]
         )
     title = f"{len(people):,} people, {died.sum():.0f} deaths"
     tables = (
@@ -85,7 +89,7 @@ def response_in_gse198520(file: Path) -> str:
     mapping = rheumdash.ColumnMapping().with_options(["das28_baseline=das28_esr"], ["diagnosis=ra"])
     seen = rheumdash.validate("tnfi_response", file, mapping=mapping)
     figures = [
-        str(seen["n"]),
+        str(member.sum()),
         str(seen["events"]),
         f"{seen['auroc']:.2f}",
         f"{seen['predicted']:.0%}",

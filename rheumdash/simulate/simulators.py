@@ -6,6 +6,7 @@ from typing import Any, Final, Protocol
 import numpy as np
 
 from rheumdash.clinical.patients import Patients
+from rheumdash.engine.arrays import Floats
 from rheumdash.simulate import copula, flare, infection, mortality, nonresponse, tnfi_response
 from rheumdash.simulate.cohort import Comparison
 
@@ -15,6 +16,8 @@ class Simulator(Protocol):
     def DEFAULT_SIZE(self) -> int: ...
 
     def simulate(self, n: int, rng: np.random.Generator) -> Patients: ...
+
+    def with_truth(self, n: int, rng: np.random.Generator) -> tuple[Patients, Floats]: ...
 
     def compare(self, patients: Patients) -> list[Comparison]: ...
 

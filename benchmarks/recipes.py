@@ -1,0 +1,104 @@
+"""Both recipes against the true risk, over repeated simulations at each paper's own size.
+
+python -m benchmarks.recipes [--repeats N] [--paper-repeats N] [--seed S] [MODEL ...]
+"""
+
+import argparse
+import sys
+from dataclasses import replace
+
+import numpy as np
+from joblib import Parallel, delayed
+
+from rheumdash.clinical.derive import derive
+from rheumdash.clinical.drugs import DRUGS
+from rheumdash.engine.arrays import logit
+from rheumdash.evaluate.binary import logistic_fit
+from rheumdash.models.options import Options
+from rheumdash.models.shelf import MODELS
+from rheumdash.simulate import copula, simulators
+from rheumdash.train import pipelines
+from rheumdash.train.learner import Effort, TrainingError
+
+TEST_PATIENTS = 3000
+
+
+def as_registry(cohort):
+    """Without the mark of a simulation, so that training knows no more than it would of a real cohort."""
+    return replace(cohort, ids=np.arange(len(cohort)).astype(str).astype(object))
+
+
+def headline(model, patients, bundle):
+    """Rows of estimate, lower and upper limit, for the quantity whose truth the simulator knows."""
+    tree = MODELS[model].score(patients, bundle, Options())
+    if model == "mortality":
+        return 1 - np.array([tree[key]["5"] for key in ("survival", "high", "low")])
+    if model == "flare":
+        return np.array([tree[key]["12"] for key in ("risk", "low", "high")])
+    if model == "tnfi_response":
+        given, parts, keys = tree["group"], tree, ("probability", "low", "high")
+    else:
+        given, parts = np.array(DRUGS)[patients["drug"].astype(int)], tree["drugs"]
+        keys = (
+            ("cohort_risk", "cohort_low", "cohort_high") if model == "infection" else ("risk", "low", "high")
+        )
+    found = np.empty((3, len(patients)))
+    for name in np.unique(given):
+        found[:, given == name] = np.array([parts[name][key] for key in keys])[:, given == name]
+    return found
+
+
+def trial(model, recipe, seed, patients, truth):
+    """Mean absolute error, calibration slope and coverage of one training run; NaN if it was refused."""
+    cohort = as_registry(simulators.simulate(model, copula.parameters(model)["size"], seed))
+    try:
+        bundle = pipelines.train(model, cohort, Effort(seed, findings=False), recipe)
+    except TrainingError as error:
+        print(f"{model}, {recipe}, seed {seed}: {error}", file=sys.stderr)
+        return [np.nan] * 3
+    risk, low, high = headline(model, patients, bundle)
+    slope = logistic_fit(np.column_stack([np.ones(len(risk)), logit(risk.clip(1e-6, 1 - 1e-6))]), truth)[1]
+    return abs(risk - truth).mean(), slope, ((low <= truth) & (truth <= high)).mean()
+
+
+def row(model, repeats, first_seed, jobs):
+    patients, truth = simulators.SIMULATORS[model].with_truth(
+        TEST_PATIENTS, np.random.default_rng([first_seed, 1])
+    )
+    patients, lines, errors = derive(patients), [], {}
+    for recipe, count in repeats.items():
+        seeds = range(first_seed, first_seed + count)
+        found = np.array(
+            Parallel(jobs)(delayed(trial)(model, recipe, seed, patients, truth) for seed in seeds)
+        )
+        error, slope, coverage = found.T
+        errors[recipe] = error
+        low, middle, high = np.nanquantile(slope, [0.25, 0.5, 0.75])
+        cells = [f"`{model}`", f"{copula.parameters(model)['size']:,}", f"`{recipe}`"]
+        cells += [f"{np.isfinite(error).sum()} of {count}", f"{100 * np.nanmean(error):.2f}"]
+        cells += [f"{middle:.2f} ({low:.2f} to {high:.2f})", f"{np.nanmean(coverage):.1%}"]
+        lines.append(f"| {' | '.join(cells)} |")
+    ratio = ""
+    if "paper" in errors:
+        paired = np.array([error[: min(repeats.values())] for error in errors.values()])
+        ratio = f"{np.divide(*paired[:, np.isfinite(paired).all(axis=0)].mean(axis=1)):.2f}"
+    return "\n".join(f"{line} {ratio * (at == 0)} |" for at, line in enumerate(lines))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("models", nargs="*", default=list(MODELS))
+    parser.add_argument("--repeats", type=int, default=40)
+    parser.add_argument("--paper-repeats", type=int, default=10)
+    parser.add_argument("--seed", type=int, default=1000)
+    parser.add_argument("--jobs", type=int, default=2)
+    args = parser.parse_args()
+    repeats = {recipe: n for recipe, n in (("default", args.repeats), ("paper", args.paper_repeats)) if n}
+    print("| Model | Size | Recipe | Runs | Error, points | Calibration slope | Coverage | Error ratio |")
+    print("| --- " * 8 + "|")
+    for model in args.models:
+        print(row(model, repeats, args.seed, args.jobs), flush=True)
+
+
+if __name__ == "__main__":
+    main()
