@@ -1,16 +1,18 @@
-PYTHON ?= python3.11
+# The first Python from 3.11 up, preferring those that the pins were tried on.
+USABLE := import sys; assert sys.version_info >= (3, 11); print(sys.executable)
+PYTHON ?= $(firstword $(foreach name,python3.11 python3.12 python3 python,$(shell $(name) -c '$(USABLE)' 2>/dev/null)))
 SEED ?= 1
 MODELS := infection tnfi_response nonresponse mortality flare
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: run test lint bench artifacts $(MODELS)
+.PHONY: run test lint bench screenshots artifacts $(MODELS) $(MODELS:%=paper-%)
 
 run: $(READY)
 	$(BIN)/rheumdash
 
 test: $(READY)
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -21,15 +23,26 @@ lint: $(READY)
 bench: $(READY)
 	$(BIN)/python -m benchmarks
 
-artifacts: $(MODELS)
+screenshots: $(READY)
+	$(BIN)/python -m docs.screenshots
+
+artifacts: $(MODELS) $(MODELS:%=paper-%)
 
 $(MODELS): $(READY)
 	mkdir -p build
 	$(BIN)/rheumdash simulate $@ --seed $(SEED) --out build/$@.csv
 	$(BIN)/rheumdash train $@ build/$@.csv --seed $(SEED) --out artifacts
 
+# Each paper's own method at its own size. Only the findings are shipped.
+$(MODELS:%=paper-%): paper-%: $(READY)
+	mkdir -p build artifacts/paper
+	$(BIN)/rheumdash simulate $* --seed $(SEED) --out build/$@.csv \
+		--n $$(sed -n 's/^size = //p' rheumdash/simulate/parameters/$*.toml)
+	$(BIN)/rheumdash train $* build/$@.csv --seed $(SEED) --recipe paper --out build/paper
+	cp build/paper/$*/findings.json artifacts/paper/$*.json
+
 $(READY): requirements.txt pyproject.toml
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	test -x $(BIN)/pip || $(or $(PYTHON),$(error RheumDash needs Python 3.11 or later: make PYTHON=/path/to/python)) -m venv .venv
 	$(BIN)/pip install --quiet --requirement requirements.txt
 	$(BIN)/pip install --quiet --no-deps --editable .
 	touch $@

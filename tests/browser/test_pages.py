@@ -114,7 +114,7 @@ def test_an_uploaded_and_edited_patient_is_intact_after_every_page(visit, server
     user.press("Conventional", "radio")
     user.go("Patient")
     expect(user.box("crp_mg_l")).to_have_value("42")
-    assert json.loads(user.download("Download as JSON")) == edited
+    assert user.saved_patient() == edited
     assert intake.read(user.download("Download as CSV")).patients.records() == [edited]
 
     assert all(url.startswith((server.url, "blob:", "data:")) for url in user.requests)
@@ -158,7 +158,7 @@ def test_a_new_user_gets_risks_cautions_a_comparison_and_a_pdf(visit):
     user.page.keyboard.press("Escape")
 
     user.go("Patient")
-    assert json.loads(user.download("Download as JSON")) == record
+    assert user.saved_patient() == record
 
 
 def test_setting_and_lead_move_the_headline_and_the_waterfall(visit):
@@ -183,7 +183,7 @@ def test_a_bad_value_is_refused_by_name_and_the_rest_is_kept(visit):
     expect(user.main).to_contain_text("Age 150 years is not possible. Accepted: 0 to 120 years.")
     expect(user.main).to_contain_text("Is it in g/dL?")
     expect(user.box("age")).to_have_value("68")
-    assert json.loads(user.download("Download as JSON")) == OLDER
+    assert user.saved_patient() == OLDER
 
 
 def test_a_new_patient_starts_empty_and_visitors_never_meet(visit):
@@ -191,8 +191,8 @@ def test_a_new_patient_starts_empty_and_visitors_never_meet(visit):
     first.press("New patient")
     expect(first.box("crp_mg_l")).to_have_value("")
     first.type("age", 44)
-    assert json.loads(first.download("Download as JSON")) == {"age": 44}
-    assert json.loads(second.download("Download as JSON")) == OLDER
+    assert first.saved_patient() == {"age": 44}
+    assert second.saved_patient() == OLDER
     first.go("Start")
     first.press("Frail, many conditions")
     expect(first.banner).to_contain_text("Man, 81")
@@ -223,7 +223,7 @@ def test_editing_a_visit_moves_the_forecast_and_lasts(visit):
         f"{whole(result(record)['flare']['risk']['3'])}%"
     )
     user.go("Patient")
-    assert json.loads(user.download("Download as JSON")) == record
+    assert user.saved_patient() == record
 
 
 def test_the_form_is_whole_after_a_page_that_does_not_apply(visit):
@@ -233,7 +233,7 @@ def test_the_form_is_whole_after_a_page_that_does_not_apply(visit):
     user.go("Patient")
     expect(user.box("crp_mg_l")).to_have_value("22")
     user.type("age", 68)
-    assert json.loads(user.download("Download as JSON")) == OLDER
+    assert user.saved_patient() == OLDER
 
 
 def test_an_error_is_logged_without_its_message(browser, tmp_path):

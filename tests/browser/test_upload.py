@@ -38,7 +38,7 @@ def visitor(window, visit):
 
 
 def loaded(visitor):
-    return json.loads(visitor.download("Download as JSON"))
+    return visitor.saved_patient()
 
 
 def pick(visitor, label, option):
