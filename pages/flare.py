@@ -9,6 +9,10 @@ from rheumdash.ui.take_away import take_away
 from rheumdash.ui.visit_table import visit_table
 
 TOPIC = "axSpA flare"
+AS_IN_PAPER = (
+    "This model follows its paper: it scores whether a patient ever flares, with the classes weighted "
+    "equally, so its figures run high until it is recalibrated. An unknown value counts as zero."
+)
 
 inputs.side_panel(["age", "sex", *COMORBIDITIES], {})
 with st.sidebar, st.container(key="fields_view"):
@@ -46,6 +50,7 @@ if "not_applicable" not in result:
             [
                 "Each forecast uses only that visit and earlier ones. "
                 "BASDAI and ASDAS are worked out from their parts where all are given.",
+                *[AS_IN_PAPER] * (state.shelf()["flare"].facts.get("recipe") == "paper"),
                 *whole["notes"],
             ],
             "flare",

@@ -10,6 +10,8 @@ Flags = NDArray[np.bool_]
 Indices = NDArray[np.intp]
 
 Z95: Final = 1.959963984540054
+# The rest of a 64-bit key holds what the earlier flags made of the row.
+_FLAGS_A_KEY: Final = 36
 
 
 def sigmoid(log_odds: ArrayLike) -> Floats:
@@ -21,7 +23,10 @@ def logit(probability: Floats) -> Floats:
 
 
 def distinct_rows(flags: Flags) -> tuple[Flags, Indices]:
-    """The distinct rows of a matrix of up to 63 flags, and which of them each row is."""
-    packed = flags @ (1 << np.arange(flags.shape[1], dtype=np.int64))
-    _, first, which = np.unique(packed, return_index=True, return_inverse=True)
+    """The distinct rows of a matrix of flags, and which of them each row is."""
+    which = np.zeros(len(flags), dtype=np.intp)
+    for start in range(0, max(flags.shape[1], 1), _FLAGS_A_KEY):
+        part = flags[:, start : start + _FLAGS_A_KEY]
+        key = which << _FLAGS_A_KEY | part @ (1 << np.arange(part.shape[1]))
+        _, first, which = np.unique(key, return_index=True, return_inverse=True)
     return flags[first], which

@@ -31,6 +31,17 @@ class Nodes(NamedTuple):
     steps: Indices
     value: Floats
     roots: Indices
+    bit: Sets
+
+
+def feature_bits(feature: Indices, bounds: Indices) -> Sets:
+    """The bit that stands for each node's feature. A walk stays in one tree, so each numbers its own."""
+    first = np.repeat(np.arange(len(bounds) - 1), np.diff(bounds)) * (feature.max() + 1)
+    used, which = np.unique(first + feature, return_inverse=True)
+    place = which - np.searchsorted(used, first)
+    if place.max() >= MOST_FEATURES:
+        raise ValueError(f"A tree that uses more than {MOST_FEATURES} inputs cannot be explained.")
+    return np.uint64(1) << place.astype(np.uint64)
 
 
 def shapley(nodes: Nodes, row: Floats, reference: Floats) -> Floats:
@@ -39,10 +50,7 @@ def shapley(nodes: Nodes, row: Floats, reference: Floats) -> Floats:
     The row and a reference row walk each tree together. Where a feature first parts them, the walk forks:
     one branch takes that feature from the row from then on, and the other from the reference row.
     """
-    if len(row) > MOST_FEATURES:
-        raise ValueError(f"Trees with more than {MOST_FEATURES} inputs cannot be explained.")
     own_values, their_values = row.astype(np.float32), reference.astype(np.float32).ravel()
-    bits = np.uint64(1) << np.arange(len(row), dtype=np.uint64)
     shares = np.zeros(reference.size)
 
     def walk(start: Indices, node: Indices, own: Sets, their: Sets) -> tuple[Floats, Floats]:
@@ -57,7 +65,7 @@ def shapley(nodes: Nodes, row: Floats, reference: Floats) -> Floats:
             return gain, loss
         start, node, own, their = start[going], node[going], own[going], their[going]
         feature, threshold = nodes.feature[node], nodes.threshold[node]
-        cell, bit = start + feature, bits[feature]
+        cell, bit = start + feature, nodes.bit[node]
         own_step = nodes.steps[2 * node + (own_values[feature] > threshold)]
         their_step = nodes.steps[2 * node + (their_values[cell] > threshold)]
         fork = np.flatnonzero((own_step != their_step) & ((own | their) & bit == 0))

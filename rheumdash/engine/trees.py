@@ -76,10 +76,16 @@ class Trees:
         varied[:, feature] = np.tile(values, len(rows))
         return self.margin(varied).reshape(len(rows), len(values))
 
+    @cached_property
+    def _nodes(self) -> tree_shap.Nodes:
+        bits = tree_shap.feature_bits(self.feature, self.bounds)
+        return tree_shap.Nodes(
+            self.feature, self.threshold, self._walk[0], self.value, self.bounds[:-1], bits
+        )
+
     def shapley(self, row: Floats, reference: Floats) -> Floats:
         """Shapley values against each reference row, shape (reference rows, features)."""
-        nodes = tree_shap.Nodes(self.feature, self.threshold, self._walk[0], self.value, self.bounds[:-1])
-        return tree_shap.shapley(nodes, row, reference)
+        return tree_shap.shapley(self._nodes, row, reference)
 
     def scaled(self, factor: float) -> Self:
         return replace(self, value=self.value * factor)

@@ -101,6 +101,7 @@ def provenance(bundle: Bundle, *applied: Applied) -> Tree:
         "version": bundle.version,
         "trained_on": bundle.facts["trained_on"],
         "simulated": bundle.facts["simulated"],
+        "recalibrated": "recalibrations" in bundle.facts,
     }
 
 
@@ -123,8 +124,11 @@ def explanation(
     used = [feature.role != "context" for feature in applied.features]
     doubt = (applied.inputs.unknown[row] & used) * applied.predictor.slopes**2
     shares += (value - baseline - shares.sum()) * doubt / (doubt.sum() or 1)
-    amounts = zip(applied.features, shares.tolist(), strict=True)
-    contributions = {feature.name: amount for feature, amount in amounts if feature.role != "context"}
+    contributions: dict[str, float] = {}
+    for feature, amount in zip(applied.features, shares.tolist(), strict=True):
+        # A model may take one input from several visits.
+        if feature.role != "context":
+            contributions[feature.name] = contributions.get(feature.name, 0.0) + amount
     entered = {name: float(applied.table[name][row]) for name in contributions}
     return {
         "of": of,

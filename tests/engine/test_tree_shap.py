@@ -23,7 +23,7 @@ def fitted(features, depth):
     return forest, Trees.of(trees), rows
 
 
-@pytest.mark.parametrize(("features", "depth"), [(1, 3), (4, 1), (6, None), (64, None)])
+@pytest.mark.parametrize(("features", "depth"), [(1, 3), (4, 1), (6, None), (64, None), (300, 5)])
 def test_values_equal_shaps_against_each_reference_row(features, depth):
     forest, trees, rows = fitted(features, depth)
     ours = trees.shapley(rows[0], rows[:130])
@@ -38,8 +38,8 @@ def test_a_tree_that_is_one_leaf_explains_nothing():
     assert not Trees.of([leaf]).shapley(np.ones(2), np.zeros((3, 2))).any()
 
 
-def test_too_many_inputs_are_refused():
-    _, trees, rows = fitted(65, 2)
+def test_a_tree_with_too_many_inputs_is_refused():
+    _, trees, rows = fitted(300, None)
     with pytest.raises(ValueError, match="more than 64 inputs"):
         trees.shapley(rows[0], rows[:2])
 
