@@ -81,6 +81,16 @@ def assess(
     return Assessment(patients, derived, scored)
 
 
+def assess_one(
+    record: Record,
+    shelf: Shelf,
+    options: Options,
+    models: Iterable[str] = MODELS,
+    explain: Container[str] = (),
+) -> Record:
+    return assess(Patients.from_records([record]), shelf, options, models, explain).records()[0]
+
+
 def assess_list(
     patients: Patients, shelf: Shelf, options: Options, models: Collection[str], explain: bool = False
 ) -> Iterator[Assessment]:

@@ -41,7 +41,8 @@ def scale(result: Record, chosen: str) -> Html:
 def strategies(result: Record, group: str, facts: Mapping[str, Any]) -> Html:
     """What each threshold concludes for this patient, and how often it was right, here and in the paper."""
     published = data_files.read("studies")["tnfi_response"]["strategies"].get(group)
-    rows = []
+    trained_in = "Simulated cohort" if facts["simulated"] else "Training cohort"
+    cohort, rows = facts["groups"][group].get("measured_in", trained_in), []
     for key, (name, aim) in _STRATEGIES.items():
         own = facts["groups"][group]["strategies"][key]
         responds = result[group]["probability"] >= own["threshold"]
@@ -52,7 +53,6 @@ def strategies(result: Record, group: str, facts: Mapping[str, Any]) -> Html:
             ("non_response", False): "Unlikely to respond",
         }[key, responds]
         target = f"{_MEASURES[aim]} of 80% " + ("or more" if own["target_met"] else "could not be reached")
-        cohort = "Simulated cohort" if facts["simulated"] else "Training cohort"
         heading = stacked(name, f"Threshold {percent(own['threshold'])}: {target}")
         rows.append([heading, bold(verdict), cohort, *(percent(own[measure]) for measure in _MEASURES)])
     if published:

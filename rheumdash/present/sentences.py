@@ -35,6 +35,9 @@ WHY_SCORES_DIFFER: Final = (
     "Published scores keep their own cohort's level of risk. About 3 in 100 had a serious infection "
     "in a year in RABBIT's German register, against 9 in 100 in Hong Kong."
 )
+EXTRAPOLATED: Final = (
+    "Under 1 in 100 of the training cohort were at such risk, so read it as very high, not as exact."
+)
 NOT_A_DEVICE: Final = (
     "For teaching and discussion. Not a medical device, and no substitute for the current label."
 )
@@ -45,7 +48,7 @@ _PERSON = {
     ("female", False): "girl",
     ("male", False): "boy",
 }
-_TNFI_IN_A_SENTENCE = {
+TNFI_IN_A_SENTENCE: Final = {
     "etanercept": "etanercept",
     "monoclonal": "a monoclonal TNF antibody",
     "all": "a TNF inhibitor",
@@ -88,8 +91,7 @@ def infection(result: Record, lead: str = "risk") -> str:
 
 def extrapolation(result: Record) -> list[str]:
     """Said beside the headline, and only for a risk beyond the model's experience."""
-    words = "Under 1 in 100 of the training cohort were at such risk, so read it as very high, not as exact."
-    return [words] if result["extrapolated"] else []
+    return [EXTRAPOLATED] if result["extrapolated"] else []
 
 
 def stand_in_drug(result: Record) -> list[str]:
@@ -121,15 +123,15 @@ def nonresponse(result: Record, drug: str) -> str:
     figures = result["drugs"][drug]
     return (
         f"{in_100(figures['risk'])} people like this would have {drug} judged ineffective within six months "
-        f"({span(*limits(figures))})."
-    )
+        f"({span(*limits(figures))}). {figures.get('note', '')}"
+    ).rstrip()
 
 
 def tnfi_response(result: Record, group: str) -> str:
     figures = result[group]
     return (
         f"{in_100(figures['probability'])} people like this would have a good or moderate response to "
-        f"{_TNFI_IN_A_SENTENCE[group]} at a year ({span(*limits(figures))})."
+        f"{TNFI_IN_A_SENTENCE[group]} at a year ({span(*limits(figures))})."
     )
 
 
@@ -184,13 +186,17 @@ def labels(names: Sequence[str]) -> str:
 
 
 def caveats(result: Record) -> list[str]:
-    """What was estimated, and what lay beyond the model's experience."""
+    """What was estimated, what lay beyond the model's experience, and any warning about a drug's model."""
     lines = []
     if result["imputed"]:
         lines.append(f"Unknown, so estimated: {labels(result['imputed'])}.")
     if result["outside_range"]:
         lines.append(f"Beyond the training range, so scored at its edge: {labels(result['outside_range'])}.")
-    return lines
+    return [*lines, *drug_notes(result)]
+
+
+def drug_notes(result: Record) -> list[str]:
+    return [*dict.fromkeys(each["note"] for each in result.get("drugs", {}).values() if "note" in each)]
 
 
 def provenance(result: Record) -> str:

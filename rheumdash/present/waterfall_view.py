@@ -14,7 +14,8 @@ _LEAST_RANGE = 0.04
 _LABEL_ROOM = 0.08
 
 
-def waterfall_table(steps: Waterfall, more_is_better: bool = False) -> Html:
+def waterfall_table(steps: Waterfall, more_is_better: bool = False, shown: int | None = None) -> Html:
+    """With `shown`, only so many bars are drawn. The rows and the axis stay as they will be at the end."""
     levels = list(accumulate((bar.amount for bar in steps.bars), initial=steps.baseline))
     ticks = _ticks(min(levels), max(levels))
 
@@ -30,6 +31,8 @@ def waterfall_table(steps: Waterfall, more_is_better: bool = False) -> Html:
             f'<td><div class="{kind}" style="{place}"><span>{safe(figure)}</span></div></td></tr>'
         )
 
+    drawn = steps.bars[:shown]
+    whole, total = len(drawn) == len(steps.bars), levels[len(drawn)]
     level = "rd-level rd-cut" if ticks[0] > 0 else "rd-level"
     rows = [
         row(steps.reference, level, ticks[0], steps.baseline, percent(steps.baseline)),
@@ -41,9 +44,19 @@ def waterfall_table(steps: Waterfall, more_is_better: bool = False) -> Html:
                 start + bar.amount,
                 points(bar.amount, 1),
             )
-            for bar, start in zip(steps.bars, levels, strict=False)
+            for bar, start in zip(drawn, levels, strict=False)
         ),
-        row(bold("This patient"), level, ticks[0], steps.value, bold(percent(steps.value))),
+        *(
+            f'<tr class="rd-later"><th scope="row">{safe(bar.label)}</th><td></td></tr>'
+            for bar in steps.bars[len(drawn) :]
+        ),
+        row(
+            bold("This patient" if whole else "So far"),
+            level,
+            ticks[0],
+            total,
+            bold(percent(steps.value if whole else total)),
+        ),
     ]
     axis = "".join(f'<span style="left:{at(tick):.2%}">{round(100 * tick)}%</span>' for tick in ticks)
     return Html(

@@ -9,7 +9,7 @@ from rheumdash.intake.upload import Upload
 from rheumdash.models.options import Setting
 from rheumdash.paths import SAMPLE_PATIENTS
 from rheumdash.present.clinic_order import View
-from rheumdash.present.clinic_scores import ScoredList, score_list
+from rheumdash.present.clinic_scores import MODEL_TITLES, ScoredList, score_list
 from rheumdash.ui import state
 from rheumdash.ui.file_box import Tray
 from rheumdash.ui.opened import is_sample, open_patient
@@ -30,20 +30,22 @@ class Clinic:
     tray: Tray = field(default_factory=Tray)
     view: View = field(default_factory=View)
     next_page: str | None = None
-    _scored: dict[Setting, ScoredList] = field(default_factory=dict)
+    _scored: dict[tuple[Setting, *tuple[str, ...]], ScoredList] = field(default_factory=dict)
 
     def scored(self, setting: Setting) -> ScoredList:
-        if setting not in self._scored:
+        shelf = state.shelf()
+        key = (setting, *(shelf[model].version for model in MODEL_TITLES))
+        if key not in self._scored:
             total, bar = len(self.upload.reading.patients), st.empty()
 
             def progress(done: int) -> None:
                 if done < total:
                     bar.progress(done / total, f"Scored {done:,} of {total:,} patients")
 
-            found = score_list(self.upload.reading, state.shelf(), setting, progress)
-            self._scored = dict([*self._scored.items(), (setting, found)][-_SETTINGS_KEPT:])
+            found = score_list(self.upload.reading, shelf, setting, progress)
+            self._scored = dict([*self._scored.items(), (key, found)][-_SETTINGS_KEPT:])
             bar.empty()
-        return self._scored[setting]
+        return self._scored[key]
 
     def act(self, action: str) -> None:
         """What a click in the list does. A refused patient opens where they can be mended."""

@@ -61,13 +61,11 @@ def _benefit(plan: Plan) -> None:
     parts.lead("Benefit is a trial average. Only the risks are this patient's own.")
     chart = figures.benefit_and_harm(plan.result["infection"], acr50, plan.options.lead)
     parts.chart(chart, "Trial ACR50 against this patient's infection risk, for each drug")
-    st.html(
-        drug_views.benefit_table(
-            plan.result | state.result(plan.record, ["nonresponse"]), acr50, plan.options.lead
-        )
-    )
+    result = plan.result | state.result(plan.record, ["nonresponse"])
+    st.html(drug_views.benefit_table(result, acr50, plan.options.lead))
     rate = trials.shingles_rates_on_tnfi()[0]
     parts.quiet(
+        *sentences.drug_notes(result["nonresponse"]),
         "The intervals overlap, so the chart ranks nothing. Certolizumab's low infection figure rests on "
         "one register, and golimumab and sarilumab carry little more than their class's.",
         f"ACR50 on csDMARDs alone was {percent(trials.acr50_on_csdmard().value)}. These trials were in "

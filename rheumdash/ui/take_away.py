@@ -1,32 +1,40 @@
 """The print-outs and the note. Each is made when it is asked for, in memory."""
 
 from collections.abc import Container
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from rheumdash.clinical.patients import Record
+from rheumdash.models.assess import assess_one
 from rheumdash.models.options import Options
-from rheumdash.models.shelf import MODELS
+from rheumdash.models.shelf import Shelf
 from rheumdash.present.note import letter_note
 from rheumdash.ui import state
 
 
-def _results(
-    record: Record, pinned: Record | None, options: Options, explain: Container[str] = ()
-) -> dict[str, Any]:
-    return {
-        "result": state.result(record, MODELS, options, explain),
-        "pinned": pinned and state.result(pinned, MODELS, options),
-        "lead": options.lead,
-    }
+@dataclass(frozen=True)
+class _Order:
+    """All that a print-out needs. A download is made outside the page's run, where no session can be read."""
 
+    record: Record
+    pinned: Record | None
+    options: Options
+    shelf: Shelf
 
-def _pdf(kind: str, record: Record, pinned: Record | None, options: Options, **more: Any) -> bytes:
-    from rheumdash.present import report
+    def results(self, explain: Container[str] = ()) -> dict[str, Any]:
+        return {
+            "result": assess_one(self.record, self.shelf, self.options, explain=explain),
+            "pinned": self.pinned and assess_one(self.pinned, self.shelf, self.options),
+            "lead": self.options.lead,
+        }
 
-    return getattr(report, kind)(**_results(record, pinned, options, report.WATERFALLS), **more)
+    def pdf(self, kind: str, **more: Any) -> bytes:
+        from rheumdash.present import report
+
+        return getattr(report, kind)(**self.results(report.WATERFALLS), **more)
 
 
 def take_away(
@@ -34,25 +42,16 @@ def take_away(
 ) -> None:
     """Buttons for a row. File names say nothing of the patient, since they become part of an address."""
     pdf: dict[str, Any] = {"mime": "application/pdf", "on_click": "ignore", "size": "small"}
-    for_record = partial(
-        _pdf, "record_pdf", record, pinned, options, mortality=mortality, conventional=state.conventional()
-    )
+    order = _Order(record, pinned, options, state.shelf())
+    for_record = partial(order.pdf, "record_pdf", mortality=mortality, conventional=state.conventional())
     st.download_button(
         "PDF with mortality" if mortality else "PDF for the record", for_record, "rheumdash-record.pdf", **pdf
     )
     if mortality:
         return
     st.download_button(
-        "Page for the patient",
-        partial(_pdf, "patient_pdf", record, pinned, options),
-        "rheumdash-patient.pdf",
-        **pdf,
+        "Page for the patient", partial(order.pdf, "patient_pdf"), "rheumdash-patient.pdf", **pdf
     )
     with (note := st.popover("Note for a letter", key="note", on_change="rerun", size="small")):
         if note.open:
-            st.code(
-                letter_note(**_results(record, pinned, options)),
-                language=None,
-                wrap_lines=True,
-                width=620,
-            )
+            st.code(letter_note(**order.results()), language=None, wrap_lines=True, width=620)

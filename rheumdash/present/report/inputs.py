@@ -28,11 +28,11 @@ _COLUMNS = 4
 
 def section(view: View, result: Record, derived: Patients) -> list[Drawing]:
     inputs = result["inputs"]
-    irrelevant = "axSpA visit" if inputs["diagnosis"] == "ra" else "RA activity"
+    irrelevant = ("axSpA visit" if inputs["diagnosis"] == "ra" else "RA activity", "Study")
     groups: dict[str, list[Field]] = {}
     for name, field in PATIENT_FIELDS.items():
         # What follows from other answers is not unknown, and a score is only as unknown as its parts.
-        unknown = isnan(derived[name][0]) and name not in (*SCORES, "id") and field.group != irrelevant
+        unknown = isnan(derived[name][0]) and name not in (*SCORES, "id") and field.group not in irrelevant
         if (name in inputs or unknown) and field.group != "Outcome":
             groups.setdefault(field.group, []).append(field)
     rows = {group: _described(fields, inputs, view) for group, fields in groups.items()}

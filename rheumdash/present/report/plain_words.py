@@ -177,15 +177,32 @@ def when_to_call(inputs: Record) -> list[str]:
     return [sign for sign, applies in signs.items() if applies]
 
 
+def _learned_from(models: list[Record]) -> list[str]:
+    simulated = [model for model in models if model["simulated"]]
+    adjusted = [model for model in models if model["recalibrated"]]
+    made_up, past = "made-up patients, built to match published studies", "the records of past patients"
+    if not simulated:
+        lines = [f"The model learned from {past}, who may differ from you."]
+    elif len(simulated) < len(models):
+        lines = [f"Part of the model learned from {past}, and part from {made_up}."]
+    else:
+        lines = [f"The model learned from {made_up}."]
+    local = [model for model in adjusted if "local" in model["trained_on"]]
+    if adjusted:
+        group = "the records of local patients" if local else "a further group of patients"
+        lines.append(
+            f"{'It' if len(adjusted) == len(models) else 'Part of it'} was then adjusted to {group}."
+        )
+    if untested := [model for model in simulated if model not in local]:
+        lines.append(
+            f"{'It' if len(untested) == len(models) else 'Part of it'} has not been tested in a real clinic."
+        )
+    return lines
+
+
 def how_sure(models: list[Record]) -> str:
     lines = ["These numbers are estimates from a computer model. They cannot say what will happen to you."]
-    if any(model["simulated"] for model in models):
-        lines.append(
-            "The model learned from made-up patients, built to match published studies. "
-            "It has not been tested in a real clinic."
-        )
-    else:
-        lines.append("The model learned from the records of past patients, who may differ from you.")
+    lines += _learned_from(models)
     if any(model.get("extrapolated") for model in models):
         lines.append(
             "It has seen few people with so many risks, so its number for infection may be too high."

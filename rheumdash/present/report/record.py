@@ -92,8 +92,10 @@ def _blocks(
 def _who(width: float, result: Record, used: list[str]) -> Drawing:
     scores = ", ".join(map(unbroken, sentences.scores(result)))
     lines = [rich(width, (f"{sentences.who(result['inputs'])}.", BODY.strong), (scores, SMALL))]
-    if any(result[model]["simulated"] for model in used):
-        warning = "Predictions come from models trained on simulated cohorts: see Models, at the end."
+    if simulated := [model for model in used if result[model]["simulated"]]:
+        which = "Predictions" if simulated == used else "Some predictions"
+        adjusted = ", some then recalibrated" * any(result[model]["recalibrated"] for model in simulated)
+        warning = f"{which} come from models trained on simulated cohorts{adjusted}: see Models, at the end."
         lines.append(paragraph(width, warning, QUIET))
     return stack(lines)
 
