@@ -26,7 +26,8 @@ if needed := [FIELDS[name].label.lower() for name in REQUIRED if name not in rec
 else:
     headline = model.get("not_applicable") or (sentences.flare if axspa else sentences.infection)(model)
     scores = " · ".join(sentences.scores(result)) or "No score can be worked out yet."
-    parts.answer("Patient", headline, scores)
+    warning = sentences.extrapolation(model) if "extrapolated" in model else []
+    parts.answer("Patient", headline, *warning, scores)
 
 with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
     if st.button("Go to Flare" if axspa else "Go to Drug choice", type="primary", size="small"):

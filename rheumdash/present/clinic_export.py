@@ -93,6 +93,10 @@ def _results(scored: ScoredList) -> dict[str, Values]:
         columns[f"{heading} (%)"] = _percentages(scored[model])
         for limit in ("low", "high"):
             columns[f"{MODEL_TITLES[model]}, {limit} (%)"] = _percentages(scored[f"{model}.{limit}"])
+        if model == "infection":
+            columns["Infection, warning"] = _each(
+                lambda flag: sentences.EXTRAPOLATED if flag else None, scored["infection.extrapolated"]
+            )
         if model == "tnfi_response":
             zones = dict(enumerate(BANDS[model])) | {NOT_APPLICABLE: None}
             columns["TNFi response zone"] = _each(zones.__getitem__, scored[f"{model}.band"])

@@ -40,6 +40,7 @@ class ScoredList:
     """A model `m` has the columns `m`, `m.low`, `m.high`, `m.band`, `m.imputed` and `m.reason`.
 
     A band is a position in `BANDS`, or `NOT_APPLICABLE` for a patient with the other diagnosis.
+    `simulated` is true where no model has met any other patients.
     """
 
     columns: Table
@@ -76,7 +77,7 @@ def score_list(
             model: sentences.provenance({"trained_on": bundle.facts["trained_on"], "version": bundle.version})
             for model, bundle in bundles.items()
         },
-        all(bundle.facts["simulated"] for bundle in bundles.values()),
+        all(each.facts["simulated"] and "recalibrations" not in each.facts for each in bundles.values()),
         reading.row_word,
     )
 
@@ -99,6 +100,7 @@ def _block(assessment: Assessment) -> Table:
         columns[f"infection{suffix}"] = models["infection"].column(key)
         columns[f"tnfi_response{suffix}"] = for_candidate(key if suffix else "probability")
         columns[f"flare{suffix}"] = models["flare"].column(key, "12")
+    columns["infection.extrapolated"] = models["infection"].column("extrapolated") == 1
     zone = for_candidate("zone", text=True)
     bands = {model: _band(columns[model], cuts) for model, cuts in _CUTS.items()}
     bands["tnfi_response"] = np.select([zone == name for name in reversed(sentences.ZONES)], [0, 1, 2])

@@ -71,6 +71,7 @@ def small_print(scored: ScoredList) -> str:
         [
             *[f"No candidate drug is given for {assumed:,}, so {DEFAULT_DRUG} is assumed."] * bool(assumed),
             "Brackets hold 95% intervals; * marks a figure with estimated inputs.",
+            *[f"† {sentences.EXTRAPOLATED}"] * bool(scored["infection.extrapolated"].any()),
             *(["Trained on simulated cohorts rebuilt from published figures."] if scored.simulated else each),
         ]
     )
@@ -190,6 +191,8 @@ def _cell(scored: ScoredList, row: int, measure: str, reach: dict[str, float]) -
     value, low, high = (scored[f"{measure}{suffix}"][row] for suffix in ("", ".low", ".high"))
     imputed = scored[f"{measure}.imputed"][row]
     hints = sentences.caveats({"imputed": imputed.split(", ") if imputed else [], "outside_range": []})
+    extrapolated = measure == "infection" and bool(scored["infection.extrapolated"][row])
+    hints += sentences.extrapolation({"extrapolated": extrapolated})
     if measure == "flare":
         visit = str(FIELDS["visit_date"].decode(scored["last_visit"][row]))
         hints.append(f"From the visit on {sentences.day(visit)}.")
@@ -198,7 +201,7 @@ def _cell(scored: ScoredList, row: int, measure: str, reach: dict[str, float]) -
     else:
         colour = colour_of(DRUGS[scored["drug"][row]]) if measure == "infection" else PATIENT
         beside = _interval(colour, *(figure / reach[measure] for figure in (value, low, high)))
-    figure = stacked(_figure(value), f"({span(low, high)}){'*' * bool(imputed)}", " ")
+    figure = stacked(_figure(value), f"({span(low, high)}){'*' * bool(imputed)}{'†' * extrapolated}", " ")
     return Html(f'<span class="rd-risk" title="{escape(" ".join(hints))}">{figure} {beside}</span>')
 
 

@@ -26,6 +26,7 @@ _PATHS = {
         "rabbit",
         "crowson",
         "setting",
+        "extrapolated",
     ],
     "tnfi_response": [f"{group}.{key}" for group in tnfi_response.GROUPS for key in ("probability", "zone")],
     "nonresponse": [f"drugs.{drug}.risk" for drug in nonresponse.MODELLED],

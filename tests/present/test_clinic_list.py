@@ -9,7 +9,7 @@ import openpyxl
 import pytest
 
 import rheumdash
-from rheumdash.intake import read
+from rheumdash.intake import read, read_records
 from rheumdash.models.options import UNITED_STATES, Setting
 from rheumdash.models.shelf import SHIPPED
 from rheumdash.paths import SAMPLE_PATIENTS
@@ -17,6 +17,7 @@ from rheumdash.present import clinic_export, clinic_views, sentences
 from rheumdash.present.clinic_order import View
 from rheumdash.present.clinic_scores import BANDS, ScoredList, score_list
 from rheumdash.present.numbers import percent, whole
+from rheumdash.ui.samples import sample
 
 SAMPLE = read((SAMPLE_PATIENTS / "clinic_list.csv").read_bytes())
 HEADER = "id,diagnosis,age,sex\n"
@@ -142,3 +143,18 @@ def test_the_table_shows_whole_percentages():
     figures = re.findall(r'class="rd-figure">(.*?)<', clinic_views.patients_table(found, View()))
     assert figures[0].replace("&lt;", "<") == percent(found["infection"][0])
     assert all(re.fullmatch(r"(&[lg]t;)?[1-9]\d?%", figure) for figure in figures)
+
+
+def test_an_extrapolated_risk_is_marked_in_the_table_and_the_export():
+    frail = sample("ra_frail_many_conditions") | {"age": 90, "prednisolone_mg": 30, "cancer": True}
+    reading = read_records([frail, sample("ra_young_first_biologic")])
+    assert [each["infection"]["extrapolated"] for each in rheumdash.predict(reading.patients)] == [
+        True,
+        False,
+    ]
+    both = scored(reading)
+    rows = exported(clinic_export.results_csv(both))
+    assert [row["Infection, warning"] for row in rows] == [sentences.EXTRAPOLATED, ""]
+    assert ["†" in row for row in clinic_views.patients_table(both, View()).split("<tr")[2:]] == [True, False]
+    assert sentences.EXTRAPOLATED in clinic_views.small_print(both)
+    assert rheumdash.predict_table(reading.patients)["infection.extrapolated"].tolist() == [1, 0]
