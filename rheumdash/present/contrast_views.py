@@ -40,9 +40,10 @@ def headline(model: str, contrast: Contrast) -> str:
     if points(gap, 1) == "0":
         return f"The two patients have the same {_FIGURES[model]}."
     leading = max(contrast.shares, key=lambda share: share.amount * gap)
+    size = points(abs(gap), int(abs(gap) < 0.02)).removeprefix("+")
     return (
-        f"Patient B's {_FIGURES[model]} is {abs(100 * gap):.1f} points {'higher' if gap > 0 else 'lower'} "
-        f"than A's. Largest part: {_label(model, leading)}."
+        f"Patient B's {_FIGURES[model]} is about {size} points {'higher' if gap > 0 else 'lower'} than A's. "
+        f"{_label(model, leading)} counts most."
     )
 
 

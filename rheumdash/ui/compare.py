@@ -15,7 +15,7 @@ from rheumdash.ui.setting import chosen_setting
 
 TOPIC = "Compare two patients"
 
-_MOST_BARS = 7
+_MOST_BARS = 6
 _OWN_DRUG = "Each on their own drug"
 _DRUGS = {
     "infection": DRUGS,
@@ -26,7 +26,7 @@ _DRUGS = {
 
 def show() -> None:
     st.html(STYLE)
-    heading, controls, columns = st.container(), st.container(horizontal=True), st.columns(2, gap="medium")
+    heading, columns = st.container(), st.columns(2, gap="medium")
     with columns[0]:
         first = compare_picker.pick(SIDES[0], compare_picker.LOADED)
     with columns[1]:
@@ -47,7 +47,7 @@ def show() -> None:
             )
         return
 
-    with controls:
+    with st.container(horizontal=True, vertical_alignment="center"):
         model, drug = _choices(models)
     records, options = (first | drug, second | drug), Options(chosen_setting())
     found = contrast(model, records, state.shelf(), options)
@@ -89,6 +89,7 @@ def _choices(models: list[str]) -> tuple[str, Record]:
         [_OWN_DRUG, *_DRUGS[model]],
         format_func=lambda drug: drug if drug == _OWN_DRUG else f"Both on {drug}",
         key="compare_drug",
+        width=300,
         label_visibility="collapsed",
     )
     return model, {} if drug == _OWN_DRUG else {"drug": drug}

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from rheumdash.clinical.patients import Record
 from rheumdash.intake.upload import Upload
@@ -77,22 +78,23 @@ def _file(side: str) -> _File:
 def _from_samples(side: str) -> Record:
     """The first on offer can be compared with the loaded patient."""
     loaded = state.case().record
+    diagnosis = loaded.get("diagnosis", "ra")
     records = (sample(name) for name in SAMPLES)
-    fits = (r["diagnosis"] == loaded.get("diagnosis", "ra") and r["id"] != loaded.get("id") for r in records)
+    fits = (r["diagnosis"] == diagnosis and r["id"] != loaded.get("id") for r in records)
     name = st.selectbox(
         f"{side}'s sample",
         SAMPLES,
         next(place for place, fit in enumerate(fits) if fit),
         SAMPLES.__getitem__,
-        _key(side, "sample"),
+        _key(side, f"sample_{diagnosis}"),
         label_visibility="collapsed",
         persist_state="session",
     )
     return sample(name)
 
 
-def _from_file(side: str, row: st.delta_generator.DeltaGenerator) -> Record | None:
-    file, record = _file(side), None
+def _from_file(side: str, row: DeltaGenerator) -> Record | None:
+    file = _file(side)
     if plain := file.tray.catch_up():
         file.use(plain)
     if not file.in_use:

@@ -46,21 +46,24 @@ def screen(whole: Tested, sampled: Tested, corrected: bool) -> Screen:
         ),
         figures,
     )
-    cause = (
-        "With nobody thrown away"
-        if sampled.uninfected == whole.uninfected
-        else "Down-sampled, then corrected"
-        if corrected
-        else "After down-sampling"
-    )
     return Screen(
-        f"{cause}, the model predicts {predicted} infections in 100 where {observed} happen, "
-        f"and its AUROC is {sampled.auroc:.2f}.",
+        _lesson(whole, sampled, corrected),
         "AUROC sees only the order of patients, so it cannot warn of poor calibration.",
         picture,
-        f"Simulated patients. A logistic regression on {len(PREDICTORS)} inputs, trained on {sampled.infected:,} "
-        f"infected and {sampled.uninfected:,} uninfected, and tested on {COHORT_SIZE:,} as they come.",
+        f"Simulated patients. A logistic regression on {len(PREDICTORS)} inputs, trained on "
+        f"{sampled.infected:,} infected and {sampled.uninfected:,} uninfected, and tested on "
+        f"{COHORT_SIZE:,} as they come.",
     )
+
+
+def _lesson(whole: Tested, sampled: Tested, corrected: bool) -> str:
+    predicted, observed = per_100(sampled.predicted.mean()), per_100(sampled.observed.mean())
+    fit = f"the model predicts {predicted} infections in 100 where {observed} happen"
+    before, after = f"{whole.auroc:.2f}", f"{sampled.auroc:.2f}"
+    if sampled.uninfected == whole.uninfected:
+        return f"With nobody thrown away, {fit}. Its AUROC is {after}."
+    ranking = f"stays at {after}" if before == after else f"only goes from {before} to {after}"
+    return f"After down-sampling{' and correction' * corrected}, {fit}. Its AUROC {ranking}."
 
 
 def tenths(whole: Tested, sampled: Tested) -> Html:

@@ -8,7 +8,7 @@ from rheumdash.present.markup import Html, bold, stacked
 from rheumdash.present.numbers import per_100, percent
 
 _PER_FIFTH = 20
-_WIDEST_RATIO = 5
+_WIDEST_RATIO = 6
 _TICKS = {0.25: "¼", 0.5: "½", 1: "1", 2: "2", 4: "4"}
 
 
@@ -34,7 +34,7 @@ def screen(register: Register) -> Screen:
     )
     return Screen(
         _lesson(register),
-        "Adjustment removes confounding by indication only as far as the reasons for the choice were recorded.",
+        "Adjustment removes confounding by indication only as far as the doctor's reasons were recorded.",
         box("confounding", _who_gets_it(register), effects),
         "Simulated patients and an imaginary drug, in a register so large that luck plays no part. "
         "Adjustment is by direct standardisation. The dashed line is the truth.",
@@ -45,9 +45,7 @@ def _lesson(register: Register) -> str:
     sickest = per_100(register.given[-1])
     truly, seemingly = _in_words(register.true), _in_words(register.crude)
     if sickest == 50:
-        return (
-            f"Given at random, as in a trial, a drug that truly brings {truly} is seen to bring {seemingly}."
-        )
+        return f"Given at random, as in a trial, a drug that truly brings {truly} shows just that."
     who = "sicker" if sickest > 50 else "healthier"
     return f"Because {who} patients get it, a drug that truly brings {truly} seems to bring {seemingly}."
 

@@ -30,7 +30,7 @@ def screen(calls: Calls, lower: float, upper: float) -> Screen:
             *map(_cell, ("right", "open", "wrong"), others),
         ],
         [
-            "Calls that are right",
+            "The calls",
             _predictive_value("NPV", calls.npv),
             large(f"{responders[1] + others[1]} in 100", "are left without a call"),
             _predictive_value("PPV", calls.ppv),
@@ -44,8 +44,8 @@ def screen(calls: Calls, lower: float, upper: float) -> Screen:
         _lesson(calls),
         detail,
         grid("calls", header, rows),
-        "Simulated patients, scored by the model for all TNF inhibitors. The thresholds start where RheumDash "
-        "sets them. Dots are rounded to whole patients; the percentages are not worked out from them.",
+        "Simulated patients, scored by the model for all TNF inhibitors, starting from its own thresholds. "
+        "Dots are rounded.",
     )
 
 
@@ -58,8 +58,9 @@ def _lesson(calls: Calls) -> str:
     ):
         if here is not None and there is not None:
             return (
-                f"Where {per_100(rate)} in 100 respond, a call of {call} is right {percent(here)} of the time. "
-                f"Where {per_100(elsewhere.response_rate)} do, the same call is right {percent(there)} of the time."
+                f"Where {per_100(rate)} in 100 respond, a call of {call} is right {percent(here)} of the "
+                f"time. Where {per_100(elsewhere.response_rate)} in 100 do, the same call is right "
+                f"{percent(there)} of the time."
             )
     return "Thresholds this far apart are never wrong, and never of use: nobody gets a call."
 

@@ -1,3 +1,5 @@
+"""The controls of the experiment on down-sampling."""
+
 import streamlit as st
 
 from rheumdash.learn.experiments.calibration import tested

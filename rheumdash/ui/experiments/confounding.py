@@ -1,3 +1,5 @@
+"""The controls of the experiment on confounding by indication."""
+
 from rheumdash.learn.experiments.confounding import TRUE_RATIOS, register
 from rheumdash.learn.experiments.population import starting_a_btsdmard
 from rheumdash.present.experiments.confounding import screen

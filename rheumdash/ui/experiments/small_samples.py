@@ -1,3 +1,5 @@
+"""The controls of the experiment on small test sets."""
+
 import streamlit as st
 
 from rheumdash.learn.experiments.population import starting_a_btsdmard, starting_a_tnfi

@@ -1,3 +1,5 @@
+"""The controls of the experiment on thresholds."""
+
 from rheumdash.learn.experiments.population import starting_a_tnfi
 from rheumdash.learn.experiments.thresholds import calls, shipped_thresholds
 from rheumdash.present.experiments.thresholds import screen

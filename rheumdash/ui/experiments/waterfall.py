@@ -1,18 +1,18 @@
+"""The controls for building the loaded patient's waterfall."""
+
 from dataclasses import replace
 
 import streamlit as st
 
 from rheumdash.learn.experiments.reference_groups import GROUPS, result_from
 from rheumdash.models.options import Options
-from rheumdash.present import figures, sentences
-from rheumdash.present.experiments.reference_groups import GROUP_NAMES, latest_step, lesson
+from rheumdash.present.experiments.reference_groups import GROUP_NAMES, screen
 from rheumdash.present.waterfall import waterfall
 from rheumdash.ui import parts, state
 from rheumdash.ui.experiments import frame
 from rheumdash.ui.setting import chosen_setting
 
 _MOST_BARS = 7
-_RISKS = {"infection": "Serious infection in the first year", "flare": "A flare within 12 months"}
 
 
 def show(topic: str) -> None:
@@ -26,13 +26,4 @@ def show(topic: str) -> None:
     heading, controls = frame.begin()
     shown = min(controls.slider("Bars shown", 0, _MOST_BARS + 1, 1, key="x_bars"), len(steps.bars))
     controls.selectbox("Start from", GROUPS, format_func=GROUP_NAMES.__getitem__, key="x_group")
-    with heading:
-        parts.answer(topic, lesson(steps), latest_step(steps, shown))
-    parts.chart(
-        figures.waterfall(replace(steps, bars=steps.bars[:shown]), False),
-        "The waterfall, as far as it is built",
-    )
-    parts.quiet(
-        f"{_RISKS[model]}, for the loaded patient. The bars are SHAP values: they show what goes with the "
-        f"outcome, not what changing an input would do. {sentences.provenance(result)}"
-    )
+    frame.finish(heading, topic, screen(model, result, steps, shown))
