@@ -1,0 +1,174 @@
+"""A browser tab without the browser: it says to the server what Streamlit's page would."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+from uuid import uuid4
+
+import requests
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.Delta_pb2 import Delta
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from streamlit.proto.WidgetStates_pb2 import WidgetState
+from websockets.sync.client import ClientConnection, connect
+
+from tests.browser.driver import PATIENCE
+
+
+class PageError(Exception):
+    pass
+
+
+@contextmanager
+def open_tab(url: str, page: str) -> Iterator["Tab"]:
+    with requests.Session() as http:
+        # The server is on this machine, whatever proxy the environment names.
+        http.trust_env = False
+        for path in (page, "_stcore/health"):
+            http.get(f"{url}/{path}", timeout=PATIENCE).raise_for_status()
+        with connect(
+            f"{url.replace('http', 'ws', 1)}/_stcore/stream",
+            origin=url,
+            subprotocols=["streamlit", http.cookies["_streamlit_xsrf"]],
+            additional_headers={"Cookie": "; ".join(map("=".join, http.cookies.items()))},
+            proxy=None,
+            max_size=None,
+            max_queue=None,
+            open_timeout=PATIENCE,
+        ) as socket:
+            tab = Tab(url, http, socket)
+            tab.go(page)
+            yield tab
+
+
+class Tab:
+    def __init__(self, url: str, http: requests.Session, socket: ClientConnection) -> None:
+        self.url, self.http, self._socket = url, http, socket
+        self.received: list[bytes] = []
+        self._session = self._page_hash = ""
+        self._shown: dict[tuple[int, ...], Delta] = {}
+        self._values: dict[str, WidgetState] = {}
+        self._cached: dict[str, ForwardMsg] = {}
+
+    def shows(self) -> str:
+        """Everything now on the page, with its markup."""
+        return "".join(delta.SerializeToString().decode(errors="ignore") for delta in self._shown.values())
+
+    def go(self, page: str) -> None:
+        self._page_hash, self._values = "", {}
+        self._run(page=page)
+
+    def type(self, field: str, value: float) -> None:
+        box, fragment = self._widget("number_input", f"field_{field}_")
+        self._values[box.id] = WidgetState(id=box.id, double_value=value)
+        self._run(fragment)
+
+    def press(self, label: str) -> None:
+        button, fragment = self._widget("button", label)
+        self._values[button.id] = WidgetState(id=button.id, trigger_value=True)
+        self._run(fragment)
+
+    def upload(self, name: str, content: bytes) -> None:
+        box, fragment = self._widget("file_uploader", "")
+        request = {"request_id": uuid4().hex, "file_names": [name], "session_id": self._session}
+        self._send(file_urls_request=request)
+        [urls] = self._until("file_urls_response").file_urls_response.file_urls
+        token = {"X-Xsrftoken": self.http.cookies["_streamlit_xsrf"]}
+        files = {name: (name, content)}
+        self.http.put(
+            self.url + urls.upload_url, files=files, headers=token, timeout=PATIENCE
+        ).raise_for_status()
+        file = {"name": name, "size": len(content), "file_id": urls.file_id, "file_urls": urls}
+        self._values[box.id] = WidgetState(
+            id=box.id, file_uploader_state_value={"uploaded_file_info": [file]}
+        )
+        self._run(fragment)
+
+    def download_address(self, label: str) -> str:
+        button, _ = self._widget("download_button", label)
+        request = {"request_id": uuid4().hex, "session_id": self._session}
+        self._send(
+            backend_operation_request=request | {"deferred_file": {"file_id": button.deferred_file_id}}
+        )
+        answer = self._until("backend_operation_response").backend_operation_response
+        if answer.error_msg:
+            raise PageError(answer.error_msg)
+        return self.url + answer.deferred_file.url
+
+    def download(self, label: str) -> bytes:
+        response = self.http.get(self.download_address(label), timeout=PATIENCE)
+        response.raise_for_status()
+        return response.content
+
+    def _elements(self) -> Iterator[tuple[str, Any, str]]:
+        for delta in self._shown.values():
+            if kind := delta.new_element.WhichOneof("type"):
+                yield kind, getattr(delta.new_element, kind), delta.fragment_id
+
+    def _widget(self, wanted: str, name: str) -> tuple[Any, str]:
+        """The first of its kind with that label or key, and the fragment that it stands in."""
+        for kind, widget, fragment in self._elements():
+            if kind == wanted and (name == widget.label or name in widget.id):
+                return widget, fragment
+        raise PageError(f"The page has no {wanted} {name}.")
+
+    def _send(self, **message: Any) -> None:
+        self._socket.send(BackMsg(**message).SerializeToString())
+
+    def _run(self, fragment: str = "", page: str = "") -> None:
+        self._send(
+            rerun_script={
+                "page_name": page,
+                "page_script_hash": self._page_hash,
+                "fragment_id": fragment,
+                "widget_states": {"widgets": self._values.values()},
+                "cached_message_hashes": self._cached,
+            }
+        )
+        while self._until("script_finished").script_finished == ForwardMsg.FINISHED_EARLY_FOR_RERUN:
+            pass
+        held, self._values = self._values, {}
+        for kind, element, _ in self._elements():
+            if kind == "exception":
+                raise PageError(f"The page shows an error: {element.message}")
+            value = _value_set(kind, element) or held.get(getattr(element, "id", ""))
+            if value and not value.trigger_value:
+                self._values[value.id] = value
+
+    def _until(self, wanted: str) -> ForwardMsg:
+        deadline = time.monotonic() + PATIENCE
+        while True:
+            frame = self._socket.recv(deadline - time.monotonic(), decode=False)
+            self.received.append(frame)
+            message = ForwardMsg.FromString(frame)
+            self._take(message)
+            if message.HasField(wanted):
+                return message
+
+    def _take(self, message: ForwardMsg) -> None:
+        if message.metadata.cacheable:
+            self._cached[message.hash] = message
+        content = self._cached[message.ref_hash] if message.ref_hash else message
+        if content.HasField("new_session"):
+            self._session = content.new_session.initialize.session_id
+            # A run of fragments leaves the rest of the page standing.
+            redrawn = message.metadata.run.fragment_ids
+            self._shown = {at: d for at, d in self._shown.items() if redrawn and d.fragment_id not in redrawn}
+        elif content.HasField("navigation"):
+            self._page_hash = content.navigation.page_script_hash
+        elif content.HasField("delta"):
+            self._shown[tuple(message.metadata.delta_path)] = content.delta
+
+
+def _value_set(kind: str, widget: Any) -> WidgetState | None:
+    """A value that the server put in a field. The browser sends each one back with every run."""
+    if not getattr(widget, "set_value", False):
+        return None
+    if kind == "number_input":
+        return WidgetState(id=widget.id, double_value=widget.value if widget.HasField("value") else None)
+    if kind == "selectbox":
+        return WidgetState(id=widget.id, string_value=widget.raw_value or None)
+    if kind == "button_group":
+        return WidgetState(id=widget.id, string_array_value={"data": widget.raw_values})
+    return None
