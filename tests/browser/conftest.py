@@ -8,10 +8,15 @@ from playwright.sync_api import sync_playwright
 from tests.browser.driver import CHROMIUM, Dashboard, launch, serve
 
 
+def require(program, reason):
+    """A program that is missing skips its tests, except in CI."""
+    if not program:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
 @pytest.fixture(scope="session")
 def browser():
-    if not CHROMIUM:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("no chromium on PATH or in $CHROMIUM")
+    require(CHROMIUM, "no chromium on PATH or in $CHROMIUM")
     with sync_playwright() as playwright:
         yield launch(playwright)
 

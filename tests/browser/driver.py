@@ -152,6 +152,9 @@ class Dashboard:
         expect(self.page.locator("[data-test-script-state=notRunning]")).to_be_attached()
         expect(self.page.locator("[data-stale=true]")).to_have_count(0)
 
+    def titles(self):
+        return [text.strip() for text in self.page.get_by_test_id("stTopNavLink").all_text_contents()]
+
     def go(self, title):
         self.page.get_by_test_id("stHeader").get_by_role("link", name=title).click()
         expect(self.page).to_have_title(f"{title} · RheumDash")
