@@ -1,5 +1,6 @@
 """Empty files to fill in, and the data dictionary, all from the field registry."""
 
+from collections.abc import Iterable
 from typing import Any, Final
 
 from rheumdash.clinical.checks import accepted
@@ -8,7 +9,7 @@ from rheumdash.intake.export import table_csv, table_xlsx
 
 DICTIONARY_SHEET: Final = "Data dictionary"
 
-_INPUTS: Final = {name: field for name, field in FIELDS.items() if field.group not in ("Outcome", "Study")}
+_INPUTS: Final = [name for name, field in FIELDS.items() if field.group not in ("Outcome", "Study")]
 _BELONGS_TO: Final = {"patient": "patient", "visit": "visit", "both": "patient or visit"}
 
 
@@ -40,14 +41,16 @@ def dictionary_csv() -> bytes:
     return table_csv(_dictionary_columns())
 
 
-def template_csv() -> bytes:
-    return table_csv({name: [] for name in _INPUTS})
+def template_csv(names: Iterable[str] | None = None) -> bytes:
+    """The headers of these fields, or of all that describe a patient."""
+    return table_csv({name: [] for name in names or _INPUTS})
 
 
-def template_xlsx() -> bytes:
+def template_xlsx(names: Iterable[str] | None = None) -> bytes:
     """An empty sheet whose cells offer the choices and check the ranges, and the data dictionary."""
-    sheets = {"Patients": {name: list[str]() for name in _INPUTS}, DICTIONARY_SHEET: _dictionary_columns()}
-    return table_xlsx(sheets, {name: _cell_format(field) for name, field in _INPUTS.items()})
+    formats = {name: _cell_format(FIELDS[name]) for name in names or _INPUTS}
+    sheets = {"Patients": {name: list[str]() for name in formats}, DICTIONARY_SHEET: _dictionary_columns()}
+    return table_xlsx(sheets, formats)
 
 
 def _cell_format(field: Field) -> dict[str, Any]:
