@@ -63,11 +63,13 @@ class _RecordWithoutValues(logging.LogRecord):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         if self.exc_info and self.exc_info[1]:
-            self.exc_text = _places(traceback.TracebackException.from_exception(self.exc_info[1]))
+            self.exc_text = _places(self.exc_info[1])
             self.exc_info = None
 
 
-def _places(error: traceback.TracebackException) -> str:
-    earlier = error.__cause__ or error.__context__
-    own = f"Traceback:\n{''.join(error.stack.format())}{error.exc_type.__name__}"
-    return f"{_places(earlier)}\n{own}" if earlier else own
+def _places(error: BaseException) -> str:
+    # The name of a missing library is no patient's, and is what whoever installed it needs.
+    detail = f": {error}" if isinstance(error, ImportError) else ""
+    own = f"Traceback:\n{''.join(traceback.format_tb(error.__traceback__))}{type(error).__name__}{detail}"
+    # Python keeps these links free of loops, which it does not do for `__cause__`.
+    return f"{_places(error.__context__)}\n{own}" if error.__context__ else own

@@ -14,6 +14,7 @@ from streamlit import runtime
 from streamlit.runtime import media_file_manager
 from streamlit.runtime.app_session import AppSession
 from streamlit.runtime.media_file_storage import MediaFileKind
+from streamlit.runtime.state import SessionState
 
 _SWEEPS_IN_A_LIFETIME = 20
 _SHORTEST_PAUSE = 0.25
@@ -42,7 +43,12 @@ def _drop_lapsed(known: dict[str, AppSession]) -> bool:
     alive = {info.session.id: info.session for info in manager.list_sessions()}
     lapsed = known.keys() - alive.keys()
     for key in lapsed:
-        known.pop(key).shutdown()
+        session = known.pop(key)
+        session.shutdown()
+        # Streamlit's main loop keeps hold of the last session that it served.
+        session._session_state = SessionState()
+        session._client_state.Clear()
+        session._fragment_storage.clear()
     known.update(alive)
     return bool(lapsed)
 

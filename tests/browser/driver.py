@@ -61,7 +61,8 @@ def launch(playwright):
 @contextmanager
 def running(command, log, env=None):
     """A process in the folder of `log`, with `env` added to its environment."""
-    with log.open("w") as output:
+    log.write_text("")
+    with log.open("a") as output:
         process = subprocess.Popen(
             command, cwd=log.parent, env=os.environ | (env or {}), stdout=output, stderr=output
         )
