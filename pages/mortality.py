@@ -34,6 +34,7 @@ parts.chart(
     figures.survival(result, facts["groups"]),
     "Survival of the three risk groups, this patient and the general population",
 )
+st.html(figures.numbers_at_risk(facts["groups"]))
 notes = [
     "The groups come from a random survival forest and mix all ages; "
     "the patient's own curve is the better guide. "

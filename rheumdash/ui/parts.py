@@ -14,6 +14,11 @@ from rheumdash.present.waterfall_view import waterfall_table
 from rheumdash.ui import state
 from rheumdash.ui.samples import sample, samples_with
 
+_ABOUT_SHAP = mark(
+    '<p class="rd-quiet">SHAP values, in percentage points. They show what goes with the outcome, '
+    "not what changing an input would do.</p>"
+)
+
 
 class EndOfPage(Exception):
     """Ends a page early. After `st.stop`, Streamlit would not resend the values of widgets that come back."""
@@ -45,11 +50,8 @@ def chart(figure: Any, alt: str) -> None:
 
 
 def why(explanation: Record, more_is_better: bool = False) -> None:
-    st.html(waterfall_table(waterfall(explanation, state.conventional()), more_is_better))
-    quiet(
-        "SHAP values, in percentage points. They show what goes with the outcome, "
-        "not what changing an input would do."
-    )
+    bars = waterfall_table(waterfall(explanation, state.conventional()), more_is_better)
+    st.html(bars + _ABOUT_SHAP)
 
 
 def small_print(result: Record, notes: Iterable[str] = (), model: str = "") -> None:

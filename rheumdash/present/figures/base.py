@@ -1,6 +1,6 @@
 """What every figure is made from: plain data, since Plotly's validation costs more than the models."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import plotly.graph_objects as go
@@ -12,13 +12,20 @@ Trace = dict[str, Any]
 PERCENT = {"tickformat": ".0%"}
 
 
-def figure(traces: list[Trace], height: int, **layout: Any) -> Any:
+def figure(traces: list[Trace], height: int, room: Mapping[str, int] | None = None, **layout: Any) -> Any:
+    """`room` gives the margins in pixels. Without it Plotly draws twice: once to measure the labels.
+
+    Pass the figure's numbers in words as `meta`, and the page gives them to screen readers.
+    """
     axes = {
-        name: {"fixedrange": True, "automargin": True, **layout.pop(name, {})} for name in ("xaxis", "yaxis")
+        name: {"fixedrange": True, "automargin": not room, **layout.pop(name, {})}
+        for name in sorted({"xaxis", "yaxis", *(name for name in layout if name[1:].startswith("axis"))})
     }
     basics = {
+        # The browser adds the theme. The default template holds only colours, and is slow to copy.
+        "template": {},
         "height": height,
-        "margin": {"l": 0, "r": 10, "t": 10, "b": 0},
+        "margin": room or {"l": 0, "r": 10, "t": 10, "b": 0},
         "showlegend": False,
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
     }

@@ -11,6 +11,8 @@ from rheumdash.present.figures.base import PERCENT, Trace, band, figure, line, t
 from rheumdash.present.numbers import limits, percent, span, with_span
 from rheumdash.present.palette import NEUTRAL, faded
 
+_DOSE_STEP = 2.5
+
 
 def benefit_and_harm(infection: Record, acr50: Mapping[str, TrialResponse], lead: str) -> Any:
     def bars(middles: list[float], bounds: list[tuple[float, float]], colour: str) -> dict[str, Any]:
@@ -108,4 +110,15 @@ def steroid_curve(curve: Mapping[str, Any], dose: float | None, risk: float, col
         }
         traces.append(line([dose], [risk], colour, cliponaxis=False, **now))
     yaxis = titled("Serious infection in a year", rangemode="tozero", **PERCENT)
-    return figure(traces, 320, xaxis=titled("Prednisolone, mg a day", dtick=2.5), yaxis=yaxis)
+    return figure(
+        traces,
+        320,
+        {"l": 66, "r": 30, "t": 20, "b": 56},
+        xaxis=titled("Prednisolone, mg a day", dtick=_DOSE_STEP),
+        yaxis=yaxis,
+        meta="; ".join(
+            f"{mg:g} mg: {percent(at)} ({span(*ends)})"
+            for mg, at, *ends in zip(doses, risks, low, high, strict=True)
+            if not mg % _DOSE_STEP
+        ),
+    )

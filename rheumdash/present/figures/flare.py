@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from rheumdash.clinical.patients import Record
-from rheumdash.present import palette
+from rheumdash.present import palette, sentences
 from rheumdash.present.figures.base import PERCENT, Trace, band, figure, line, titled
-from rheumdash.present.numbers import percent
+from rheumdash.present.numbers import percent, with_span
 from rheumdash.present.palette import NEUTRAL, PATIENT
 
 
@@ -21,7 +21,14 @@ def flare_ahead(result: Record) -> Any:
     }
     xaxis = titled("Months from the last visit", tickvals=months, range=[0, 12.4])
     traces = [band(months, low, high, PATIENT), line(months, risk, PATIENT, **labels)]
-    return figure(traces, 270, xaxis=xaxis, yaxis=titled("Chance of a flare", rangemode="tozero", **PERCENT))
+    return figure(
+        traces,
+        270,
+        {"l": 66, "r": 10, "t": 10, "b": 56},
+        xaxis=xaxis,
+        yaxis=titled("Chance of a flare", rangemode="tozero", **PERCENT),
+        meta="; ".join(f"{ahead} months: {_risk(result, ahead)}" for ahead in result["risk"]),
+    )
 
 
 def flare_history(history: Sequence[Record], months: int) -> Any:
@@ -57,6 +64,8 @@ def flare_history(history: Sequence[Record], months: int) -> Any:
     return figure(
         traces,
         270,
+        {"l": 44, "r": 24, "t": 34, "b": 28},
+        meta=". ".join(_in_words(visit, months) for visit in history),
         showlegend=True,
         hovermode="x",
         xaxis={
@@ -67,11 +76,17 @@ def flare_history(history: Sequence[Record], months: int) -> Any:
             **({"tickvals": dates} if len(dates) < 8 else {}),
         },
         yaxis={"domain": [0.44, 1], "rangemode": "tozero", "nticks": 4, **PERCENT},
-        yaxis2={
-            "domain": [0, 0.36],
-            "rangemode": "tozero",
-            "nticks": 4,
-            "fixedrange": True,
-            "automargin": True,
-        },
+        yaxis2={"domain": [0, 0.36], "rangemode": "tozero", "nticks": 4},
     )
+
+
+def _risk(forecast: Record, months: str) -> str:
+    return with_span({key: forecast[key][months] for key in ("risk", "low", "high")})
+
+
+def _in_words(visit: Record, months: int) -> str:
+    scores = [
+        f"{name.upper()} {visit[name]:.1f}" for name in ("basdai", "asdas") if visit.get(name) is not None
+    ]
+    facts = [f"risk {_risk(visit, str(months))}", *scores, *["a flare"] * bool(visit.get("flare"))]
+    return f"{sentences.day(visit['visit_date'])}: {', '.join(facts)}"
