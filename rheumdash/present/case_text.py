@@ -10,7 +10,7 @@ from rheumdash.clinical.fields import PATIENT_FIELDS, VISIT_FIELDS
 from rheumdash.clinical.patients import Patients, Record
 from rheumdash.learn.cases import VIEWS, GuidedCase
 from rheumdash.models import what_if
-from rheumdash.models.assess import assess
+from rheumdash.models.assess import assess_one
 from rheumdash.models.features import SHOWN_AS
 from rheumdash.models.mortality import HEADLINE_YEARS
 from rheumdash.models.options import Options
@@ -74,8 +74,8 @@ class Lesson:
     def result(self, model: str, tried: bool = False) -> Record:
         tried = tried and bool(self.case.what_if)
         if (model, tried) not in self._results:
-            patient = Patients.from_records([self.tried if tried else self.case.patient])
-            self._results[model, tried] = assess(patient, self.shelf, self.options, [model]).records()[0]
+            record = self.tried if tried else self.case.patient
+            self._results[model, tried] = assess_one(record, self.shelf, self.options, [model])
         return self._results[model, tried]
 
     def fill(self, text: str) -> str:

@@ -29,18 +29,22 @@ def show(page: Any) -> None:
     state.stand_in(_DIAGNOSIS_OF_PAGE.get(page.url_path))
     notice = links.follow(page.url_path)
     state.apply_presets()
-    _banner()
+    status = _status()
+    place = _banner(status)
     if notice:
         parts.lead(notice)
     if guide := state.guide():
         guide.bar(page.url_path)
     with ending_calmly():
         page.run()
+    # The page may have taken in something that a reload would lose.
+    if (now := _status()) != status:
+        place.html(now)
 
 
 @contextmanager
 def ending_calmly() -> Iterator[None]:
-    """Let a page, or a fragment of one, end early. A damaged model ends only what needs it."""
+    """Let a page, or a part of one, end early. A damaged model ends only what needs it."""
     try:
         yield
     except parts.EndOfPage:
@@ -49,7 +53,7 @@ def ending_calmly() -> Iterator[None]:
         parts.problem(f"{damage}\nThe other models still work.")
 
 
-def banner_markup() -> str:
+def _status() -> str:
     case = state.case()
     label = case.record.get("id", "").removeprefix(SAMPLE_MARK if case.is_sample else "")
     tag = f'<span class="rd-tag">{_TAGS[case.origin]}</span>' if case.origin in _TAGS else ""
@@ -70,18 +74,24 @@ def _reload_warning() -> str:
     held = {
         ("patient", "Patient"): state.has_own_patient(),
         ("list", "Clinic list"): clinic and not clinic.is_sample,
+        ("cohort", "Your data"): desk and desk.upload,
         ("model", "Your data"): state.own_models() or (desk and desk.kept),
     }
-    if not any(held.values()):
+    page_of = dict(names for names, is_held in held.items() if is_held)
+    if not page_of:
         return ""
-    things, pages = zip(*(names for names, is_held in held.items() if is_held), strict=True)
-    aside = "Your patient is set aside. " * ("patient" in things and not state.case().is_own)
-    return f"{aside}A reload clears your {listed(things)}. Download a copy from {listed(pages)}."
+    aside = "Your patient is set aside. " * ("patient" in page_of and not state.case().is_own)
+    pages = list(dict.fromkeys(page_of.values()))
+    return (
+        f"{aside}A reload clears your {listed(list(page_of))}. "
+        f"Download what you need from the {listed(pages)} page{'s' * (len(pages) > 1)}."
+    )
 
 
-def _banner() -> None:
+def _banner(status: str) -> Any:
+    """Returns the place of the status."""
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="banner"):
-        st.html(banner_markup())
+        place = st.html(status)
         if state.set_aside():
             st.button("Previous patient", type="tertiary", on_click=state.go_back)
         if st.button("New patient", type="tertiary"):
@@ -98,3 +108,4 @@ def _banner() -> None:
         )
         if st.toggle("Present", key="presenting"):
             st.html(_PRESENTATION)
+    return place

@@ -7,9 +7,9 @@ from typing import Any, Literal, Protocol
 import streamlit as st
 
 from rheumdash.clinical.fields import Value
-from rheumdash.clinical.patients import Patients, Record
+from rheumdash.clinical.patients import Record
 from rheumdash.engine.bundle import Bundle
-from rheumdash.models.assess import assess
+from rheumdash.models.assess import assess_one
 from rheumdash.models.options import Options
 from rheumdash.models.shelf import SHIPPED, Shelf
 from rheumdash.models.what_if import changed
@@ -185,6 +185,4 @@ def conventional() -> bool:
 def result(
     record: Record, models: Iterable[str], options: Options | None = None, explain: Container[str] = ()
 ) -> Record:
-    return assess(Patients.from_records([record]), shelf(), options or Options(), models, explain).records()[
-        0
-    ]
+    return assess_one(record, shelf(), options or Options(), models, explain)
