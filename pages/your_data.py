@@ -2,7 +2,6 @@ from functools import partial
 
 import streamlit as st
 
-from rheumdash import intake
 from rheumdash.evidence import data_files
 from rheumdash.intake.text import counted
 from rheumdash.intake.upload import Upload
@@ -10,15 +9,16 @@ from rheumdash.models.options import Setting
 from rheumdash.models.shelf import MODELS
 from rheumdash.models.validation import Validation
 from rheumdash.present import cohort_needs, validation_words
-from rheumdash.ui import parts
+from rheumdash.ui import parts, state
 from rheumdash.ui.file_box import button, download, file_box, source_note
 from rheumdash.ui.review import review
 from rheumdash.ui.setting import setting_picker
 from rheumdash.ui.your_data import own_models, tabs
-from rheumdash.ui.your_data.desk import desk, example
+from rheumdash.ui.your_data.desk import desk, example_csv
 from rheumdash.ui.your_data.jobs import Job
 
 TITLES = {model: data_files.read("studies")[model]["title"] for model in MODELS}
+INVITATION = "Upload your own patients, with their outcomes, to find out."
 DOING = {"recalibrate": "Recalibrating", "train": "Training"}
 
 mine = desk()
@@ -34,10 +34,8 @@ def side_panel() -> Setting:
         key="cohort_model",
         on_change=lambda: setattr(mine, "model", st.session_state["cohort_model"]),
     )
-    setting = Setting()
-    if mine.model == "infection":
-        with st.container(key="fields_setting"):
-            setting = setting_picker()
+    with st.container(key="fields_setting"):
+        setting = setting_picker() if mine.model == "infection" else Setting()
     own_models.chooser(mine)
     return setting
 
@@ -53,17 +51,18 @@ def source() -> None:
         button("Clear the cohort", mine.use_cohort, None, type="tertiary")
     else:
         parts.quiet("Source: a simulated cohort")
-        as_file = partial(intake.write_csv, example(mine.model))
+        as_file = partial(example_csv, mine.model)
         download("Download the example", as_file, f"rheumdash-simulated-{mine.model}.csv", type="tertiary")
 
 
 def answer(found: Validation | Job) -> None:
-    topic = f"Your data · {TITLES[mine.model]}{' · simulated example' * (not mine.upload)}"
+    whose = ", your own model" * (mine.model in state.own_models())
+    topic = f"Your data · {TITLES[mine.model]}{whose}{' · simulated example' * (not mine.upload)}"
     if isinstance(found, Validation):
         measures = found.measures
         parts.answer(topic, validation_words.headline(measures), *validation_words.verdicts(measures))
-        if cautions := validation_words.cautions(measures):
-            parts.quiet(" ".join(cautions))
+        if remarks := [*validation_words.cautions(measures), *[INVITATION] * (not mine.upload)]:
+            parts.quiet(" ".join(remarks))
     elif found.is_over:
         parts.answer(topic, "The model was not measured in this cohort.")
         parts.problem(found.error)

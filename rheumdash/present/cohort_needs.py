@@ -37,5 +37,6 @@ def columns(model: str) -> dict[str, str]:
 
 def rows(model: str) -> list[list[str]]:
     return [
-        [name, FIELDS[name].label, needed, accepted(FIELDS[name])] for name, needed in columns(model).items()
+        [name, "Drug given" if name == "drug" else FIELDS[name].label, needed, accepted(FIELDS[name])]
+        for name, needed in columns(model).items()
     ]

@@ -5,7 +5,7 @@ from textwrap import fill
 
 import msgspec
 
-from rheumdash.engine.findings import Findings, Table
+from rheumdash.engine.findings import Bars, Estimates, Findings, Table
 from rheumdash.evaluate.plots import NAMES
 from rheumdash.evidence import data_files
 from rheumdash.intake.text import counted
@@ -96,13 +96,28 @@ def _net_benefit_table(found: Found) -> Table:
     return _table(title, ["Act from", "With the model", "Act for all"], rows)
 
 
+def _subgroups_plot(found: Found) -> Bars:
+    key = words.ranking_key(found)
+    ranked = [each for each in found["subgroups"] if None not in each["intervals"][key]]
+    low, high = ([each["intervals"][key][side] for each in ranked] for side in (0, 1))
+    return Bars(
+        section="validation",
+        title="Telling patients apart, by subgroup",
+        note="With 95% intervals. The line is everybody's figure. A narrower range of risk lowers a group's.",
+        label=NAMES[key],
+        categories=[each["name"] for each in ranked],
+        series=[Estimates(NAMES[key], [each[key] for each in ranked], low, high)],
+        points=True,
+        reference=found[key],
+    )
+
+
 def as_findings(found: Validation) -> Findings:
     """In one section, so that the page shows it all at once."""
-    calibration, *other_curves = (
-        msgspec.structs.replace(each, section="validation") for each in found.curves
-    )
+    curves = [msgspec.structs.replace(each, section="validation") for each in found.curves]
+    groups = _subgroups_plot(found.measures)
     tables = [table(found.measures) for table in (measures_table, subgroups_table, horizons_table)]
-    return Findings(figures=[calibration, *other_curves, *(table for table in tables if table.rows)])
+    return Findings(figures=[*curves, *[groups] * bool(groups.categories), *(t for t in tables if t.rows)])
 
 
 def small_print(found: Found) -> list[str]:

@@ -25,6 +25,8 @@ _RANKING = ((0.8, "well"), (0.7, "moderately well"), (0.6, "only weakly"), (0, "
 # Assumed: a level or a slope within a tenth of the truth is near enough, however sure the gap is.
 _NEAR_ENOUGH = 0.1
 _MUCH_IMPUTED = 0.5
+_MUCH_LEFT_OUT = 0.1
+_MOST_FIELDS_IN_A_WARNING = 3
 _MOST_FIELDS_NAMED = 8
 _PARTS = {"monoclonal": "the antibodies", "all": "the class as a whole"}
 
@@ -134,10 +136,11 @@ def cautions(found: Found) -> list[str]:
         lines.append(
             "The model was fitted to a cohort of this size. If it is this one, the figures flatter it."
         )
-    if much := sum(share > _MUCH_IMPUTED for share in found["imputed"].values()):
-        lines.append(
-            f"Most patients lack {counted(much, 'input')}, so the model is judged without its full set."
-        )
+    if much := [SHOWN_AS[name].label for name, share in found["imputed"].items() if share > _MUCH_IMPUTED]:
+        named = "; ".join(much) if len(much) <= _MOST_FIELDS_IN_A_WARNING else f"{len(much)} inputs"
+        lines.append(f"Unknown in most, so the model is judged on estimates: {named}.")
+    if (gone := sum(found["left_out"].values())) > _MUCH_LEFT_OUT * found["patients"]:
+        lines.append(f"Another {gone:,} were left out, and those who remain may not be typical.")
     return lines
 
 
@@ -174,9 +177,9 @@ def recalibration_lines(record: Found) -> list[str]:
         "intercept": "Only the level was fitted{}.",
         "nothing of its own": "With too few patients{}, the whole cohort's correction stands in.",
     }
-    lines = [
-        f"Recalibrated on {record['cohort']}, of whom {record['patients_with_outcome']:,} had the outcome."
-    ]
+    when = " during follow-up" * (ranking_key(record["before"]) == "c_index")
+    events = f"{record['patients_with_outcome']:,} had the outcome{when}"
+    lines = [f"Recalibrated on {record['cohort']}, of whom {events}."]
     for way, words in ways.items():
         if names := [_PARTS.get(name, name) for name, part in parts.items() if part["fitted"] == way]:
             lines.append(words.format(f" for {listed(names)}" * (len(names) < len(parts))))

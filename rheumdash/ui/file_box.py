@@ -89,7 +89,7 @@ def literal(text: str) -> str:
 
 def uploader(label: str, name: str, take: Callable[[str, bytes], None]) -> None:
     """Hands a file over once, then empties itself."""
-    key = _fresh_key(name)
+    key = fresh_key(name)
     st.file_uploader(label, key=key, on_change=_hand_over, args=(key, take), label_visibility="collapsed")
 
 
@@ -98,7 +98,7 @@ def file_box(tray: Tray, name: str, label: str, columns: Sequence[str] | None = 
     st.html(_STYLE)
     with st.container(key="file_drop", width="content"):
         uploader(label, name, tray.receive)
-    key = _fresh_key(f"{name}_pasted")
+    key = fresh_key(f"{name}_pasted")
     with (
         st.popover("Paste rows", size="small", key=f"{key}_box"),
         st.form(f"{key}_form", border=False, width=560),
@@ -118,7 +118,7 @@ def file_box(tray: Tray, name: str, label: str, columns: Sequence[str] | None = 
             download(title, make, f"rheumdash-{ending}", width="stretch")
 
 
-def _fresh_key(name: str) -> str:
+def fresh_key(name: str) -> str:
     """A widget cannot be emptied, but one with a new key starts empty."""
     return f"{name}_{st.session_state.get('files_taken', 0)}"
 

@@ -10,6 +10,7 @@ import streamlit as st
 from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from rheumdash import intake
 from rheumdash.clinical.patients import Patients
 from rheumdash.engine.bundle import Bundle, BundleError
 from rheumdash.intake.upload import Upload
@@ -39,13 +40,20 @@ _MODELS_KEPT = 4
 
 Kind = Literal["recalibrate", "train"]
 
-# What the served models make of the simulated examples. No visitor's cohort or model is ever among these.
-_example_validations: dict[tuple[str, str], validation.Validation] = {}
-
 
 @cache
 def example(model: str) -> Patients:
     return simulators.simulate(model, _EXAMPLE_SIZES[model], _EXAMPLE_SEED)
+
+
+@st.cache_resource(show_spinner="Measuring the model in a simulated cohort")
+def _example_validation(model: str, version: str, _served: Bundle) -> validation.Validation:
+    """Shared by all visitors, so never for a cohort or a model of theirs."""
+    return validation.validate(model, example(model), _served)
+
+
+def example_csv(model: str) -> bytes:
+    return intake.write_csv(example(model))
 
 
 @dataclass(frozen=True)
@@ -96,12 +104,9 @@ class Desk:
     def validated(self, setting: Setting) -> validation.Validation | Job:
         """The model in use, measured in the cohort; or the job that is doing so, or that failed to."""
         bundle = state.shelf()[self.model]
-        task = partial(validation.validate, self.model, self.cohort, bundle, setting)
         if not self.upload and self.model not in state.own_models() and setting == Setting():
-            if (self.model, bundle.version) not in _example_validations:
-                with st.spinner("Measuring the model in a simulated cohort"):
-                    _example_validations[self.model, bundle.version] = task()
-            return _example_validations[self.model, bundle.version]
+            return _example_validation(self.model, bundle.version, bundle)
+        task = partial(validation.validate, self.model, self.cohort, bundle, setting)
         key = self.model, bundle.version, setting
         if key not in self._validations:
             # A visitor holds one place at a time, however fast they click.

@@ -10,34 +10,32 @@ from rheumdash.engine.bundle import Bundle
 from rheumdash.present.card import card
 from rheumdash.present.validation_words import short_name
 from rheumdash.ui import parts, state
-from rheumdash.ui.file_box import button, download, uploader
+from rheumdash.ui.file_box import button, download, fresh_key, literal, uploader
 from rheumdash.ui.your_data.desk import Desk
 
-_SERVED = ""
+_SERVED = "served"
 
 
 def chooser(desk: Desk) -> None:
     """For the sidebar."""
     kept, in_use = desk.kept.get(desk.model, {}), state.own_models().get(desk.model)
-    key = f"in_use_{desk.model}"
-    st.session_state[key] = in_use.version if in_use else _SERVED
-    st.selectbox(
-        "In use on every page, for you alone",
-        [_SERVED, *kept],
-        format_func=lambda version: (
-            short_name(kept[version]) if version else "The model that came with RheumDash"
-        ),
-        key=key,
-        on_change=lambda: desk.use(desk.model, kept.get(st.session_state[key])),
-        disabled=not kept,
-    )
+    if kept:
+        key, names = f"in_use_{desk.model}", {version: short_name(each) for version, each in kept.items()}
+        st.session_state[key] = in_use.version if in_use else _SERVED
+        st.radio(
+            "In use on every page, for you alone",
+            [_SERVED, *kept],
+            format_func=lambda version: literal(names.get(version, "The shipped model")),
+            key=key,
+            on_change=lambda: desk.use(desk.model, kept.get(st.session_state[key])),
+        )
     if own := state.own_models():
-        with st.container(horizontal=True, gap="xsmall"):
-            _download(f"Download your {'model' if len(own) == 1 else f'{len(own)} models'}", own)
-            button("Back to the shipped models", state.use_models, {})
-    parts.quiet("Load a model that was downloaded from this page:")
-    with st.container(key="model_drop"):
-        uploader("Load a model", "model_file", desk.load)
+        _download(f"Download your {'model' if len(own) == 1 else f'{len(own)} models'}", own, width="stretch")
+        button("Back to the shipped models", state.use_models, {}, width="stretch")
+    with st.popover("Load a model", size="small", width="stretch", key=fresh_key("load_model")):
+        parts.quiet("A zip file that was downloaded from this page. It is put to use at once, for you alone.")
+        with st.container(key="model_drop"):
+            uploader("Load a model", "model_file", desk.load)
     if desk.load_error:
         parts.problem(desk.load_error)
 

@@ -29,7 +29,7 @@ def _leave_with_the_server() -> None:
 
 def main() -> None:
     if sys.platform != "win32":
-        os.nice(10)
+        os.nice(5)
     # Whatever a library prints must not get among the messages.
     pipe, lock = os.fdopen(os.dup(sys.stdout.fileno()), "wb"), threading.Lock()
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
