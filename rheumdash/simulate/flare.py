@@ -110,7 +110,8 @@ class _Clinic:
 
     def attended(self, attends: Callable[[int, _State], Flags]) -> tuple[Patients, list[_State]]:
         """The record of the visits that `attends` picks by number and state, and the state at each round."""
-        state, states, rounds, owners = self.first, [], [], []
+        state, rounds, owners = self.first, [], []
+        states: list[_State] = []
         while (attending := attends(len(states), state)).any():
             seen = {
                 **state.now,

@@ -15,18 +15,23 @@ from rheumdash.models import outcomes
 from rheumdash.models.flare import MONTHS
 from rheumdash.models.visit_sequences import VARIABLES, with_variables
 from rheumdash.train import fitting, preparing
-from rheumdash.train.learner import Fitted
+from rheumdash.train.learner import Fitted, TrainingError
 from rheumdash.train.paper import flare_findings, flare_search, folds
 from rheumdash.train.paper.cases import Cases
 from rheumdash.train.paper.flare_search import BOOSTERS, HeldOut, Records, Tuned
+from rheumdash.train.paper.size import within_limit
+from rheumdash.train.preparing import FEWEST_EVENTS
 from rheumdash.train.run import Run
 from rheumdash.train.serving import predictor_of
 
+_MOST_PATIENTS = 3000
+
 
 def train(run: Run) -> Bundle:
+    run, drawn = within_limit(run, _MOST_PATIENTS)
     effort, patients = run.effort, _labelled(run.patients)
-    _, time, flares = outcomes.time_to_flare(patients)
     records = _records(patients)
+    _, time, flares = outcomes.time_to_flare(patients)
     search = partial(flare_search.search, records=records, patients=np.arange(len(patients)), effort=effort)
     tuned = folds.in_parallel(search, BOOSTERS, effort.part(0, 0.15), "Tuning LightGBM and XGBoost")
     best = max(tuned, key=lambda each: each.auroc)
@@ -62,14 +67,22 @@ def train(run: Run) -> Bundle:
     if not effort.findings:
         return bundle
     effort.progress(0.9, "Measuring and explaining")
-    return replace(bundle, findings=flare_findings.findings(run, tuned, nested, held_out, forecast, gap))
+    return replace(
+        bundle, findings=flare_findings.findings(run, tuned, nested, held_out, forecast, gap, drawn)
+    )
 
 
 def _labelled(patients: Patients) -> Patients:
     """Those with two visits or more, and with flare recorded at one of them at least."""
     visits = patients.visits
     asked = np.bincount(visits.owner, ~np.isnan(visits["flare"]), len(patients)) > 0
-    return patients.take(np.flatnonzero(asked & (np.diff(patients.visit_bounds) >= 2)))
+    kept = np.flatnonzero(asked & (np.diff(patients.visit_bounds) >= 2))
+    if not len(kept):
+        raise TrainingError(
+            f"The flare model needs {FEWEST_EVENTS} patients who flared and {FEWEST_EVENTS} who did not, "
+            "each with two visits or more and the field: flare. There are none."
+        )
+    return patients.take(kept)
 
 
 def _records(patients: Patients) -> Records:

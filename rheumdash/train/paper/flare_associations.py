@@ -32,7 +32,7 @@ def shap_figures(held_out: HeldOut) -> list[AnyFigure]:
             section="explanation",
             title="SHAP by variable and time step",
             variant=booster.name,
-            note="Columns count visits back from the latest. An early step also tells how long the record is.",
+            note="Columns count visits back. An early step also tells the model how long the record is.",
             label="Mean size of the SHAP value (percentage points)",
             rows=[SHOWN_AS[records.variables[at]].label for at in top],
             columns=[f"{back} back" if back else "Latest" for back in range(booster.steps - 1, -1, -1)],
@@ -65,7 +65,7 @@ def correlations(records: Records) -> list[AnyFigure]:
         Table(
             section="cohort",
             title="Flares by demographic group",
-            note=f"Chi-squared tests of independence. Groups under {FEWEST_IN_A_POINT} patients are left out.",
+            note=f"Chi-squared tests. Groups of under {FEWEST_IN_A_POINT} patients are left out.",
             columns=["Variable", "Group", "Patients", "Ever flared", "Chi-squared", "p"],
             rows=[
                 row for name in choices for row in _chi_squared(name, means[name].to_numpy(), records.flared)

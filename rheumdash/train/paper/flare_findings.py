@@ -7,8 +7,8 @@ import numpy as np
 from rheumdash.engine.arrays import Floats
 from rheumdash.engine.findings import Departure, Findings, Measure, Table
 from rheumdash.evaluate.binary import auroc
-from rheumdash.train.paper import flare_associations, flare_horizons
-from rheumdash.train.paper.flare_search import INNER_FOLDS, OUTER_FOLDS, HeldOut, Tuned, draws
+from rheumdash.train.paper import flare_associations, flare_horizons, reporting
+from rheumdash.train.paper.flare_search import OUTER_FOLDS, HeldOut, Tuned
 from rheumdash.train.run import Run
 
 _SETTINGS = {
@@ -24,12 +24,18 @@ _SETTINGS = {
 
 
 def findings(
-    run: Run, tuned: Sequence[Tuned], nested: Sequence[HeldOut], served: HeldOut, forecast: float, gap: Floats
+    run: Run,
+    tuned: Sequence[Tuned],
+    nested: Sequence[HeldOut],
+    served: HeldOut,
+    forecast: float,
+    gap: Floats,
+    drawn: Sequence[Departure],
 ) -> Findings:
     """`forecast` is the served learner's C index for the next flare after each visit."""
     how = "nested cross-validation"
     measures = [
-        Measure(name, *values, of=f"ever flaring, {months} months before review", how=how)
+        Measure(name, *values, of=f"{months} months", how=f"ever flaring, {how}")
         for months, seen in flare_horizons.by_horizon(served).items()
         for name, values in flare_horizons.metrics(seen, run.effort).items()
         if name in ("AUROC", "Brier score")
@@ -41,8 +47,9 @@ def findings(
         *flare_horizons.figures(nested, run.effort),
         *(figure for held_out in nested for figure in flare_associations.shap_figures(held_out)),
     ]
-    next_flare = Measure("C index", forecast, of="the next flare after each visit", how=how)
-    return Findings([next_flare, *measures], figures, _departures(run, served, gap))
+    next_flare = Measure("C index", forecast, how=f"next flare after each visit, {how}")
+    departures = [*reporting.departures("flare", run.effort), _own_figure(gap), *drawn]
+    return Findings([*measures, next_flare], figures, departures)
 
 
 def _cohort(run: Run, held_out: HeldOut) -> Table:
@@ -84,47 +91,11 @@ def _learners(tuned: Sequence[Tuned], nested: Sequence[HeldOut], served: HeldOut
     )
 
 
-def _departures(run: Run, served: HeldOut, gap: Floats) -> list[Departure]:
-    return [
-        Departure(
-            "Predictors",
-            "98 variables, with comorbidities in clusters, standardised.",
-            f"The {len(served.records.variables)} that RheumDash reads and this cohort records, with ten single "
-            "conditions. They are not standardised, which changes nothing in a tree.",
-        ),
-        Departure(
-            "Search",
-            f"{OUTER_FOLDS} outer and {INNER_FOLDS} inner folds. The settings tried are in a supplement.",
-            f"The same folds, with {draws(run.effort)} draws from an assumed range of settings.",
-        ),
-        Departure(
-            "Horizons",
-            "Patients with an observation in the months before a review, using the data available then.",
-            "The review is the last visit, and the sequence ends at the earliest visit within those months.",
-        ),
-        Departure(
-            "Test set",
-            "20% of patients: 13 to 22 at each horizon, to judge by its intervals.",
-            "The first outer fold. Figures over all five folds stand beside it, and make the headlines.",
-        ),
-        Departure(
-            "AUROC",
-            "Nearly always the mean of sensitivity and specificity, so seemingly from yes-or-no calls.",
-            "From the probabilities. Its interval, the G-mean's and the Brier score's are bootstrapped.",
-        ),
-        Departure(
-            "Reliability plots", "Ten groups of predicted risk.", "Up to ten groups, of 30 patients or more."
-        ),
-        Departure(
-            "Correlations and chi-squared tests",
-            "Over the visit records of the test set.",
-            "Over all patients, each counted once, so that the p values hold.",
-        ),
-        Departure(
-            "The figure for a patient",
-            "One class-weighted probability of ever flaring, whatever the horizon.",
-            "That probability, from a fit to all patients, stands for 12 months and is spread evenly over the "
-            f"quarters. At 12 months the two differ by {100 * gap.mean():.1f} percentage points on average, and "
-            f"{100 * gap.max():.1f} at most. It is no true forecast, and runs high until recalibrated.",
-        ),
-    ]
+def _own_figure(gap: Floats) -> Departure:
+    return Departure(
+        "The figure for a patient",
+        "One class-weighted probability of ever flaring, whatever the horizon.",
+        "That probability, from a fit to all patients, stands for 12 months and is spread evenly over the "
+        f"quarters. At 12 months the two differ by {100 * gap.mean():.1f} percentage points on average, "
+        f"and by {100 * gap.max():.1f} at most. It is no true forecast, and runs high until recalibrated.",
+    )

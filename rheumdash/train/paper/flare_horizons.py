@@ -12,6 +12,7 @@ from rheumdash.evaluate import binary, bootstrap, plots
 from rheumdash.evaluate.predictions import Predictions, yes_or_no
 from rheumdash.models.flare import MONTHS
 from rheumdash.train.learner import Effort
+from rheumdash.train.paper import reporting
 from rheumdash.train.paper.flare_search import HeldOut, Records
 
 METRICS: Final = ("Accuracy", "Sensitivity", "Specificity", "Precision", "AUROC", "G-mean", "Brier score")
@@ -45,14 +46,15 @@ def _measurable(flared: Floats) -> bool:
 
 
 def metrics(seen: Predictions, effort: Effort) -> dict[str, Estimate]:
-    """With 95% limits: exact ones for the four proportions, as in the paper, and bootstrapped for the rest."""
+    """With 95% limits: exact for the four proportions, as in the paper, and bootstrapped for the rest."""
     flared, called = seen.outcome == 1, seen.risk >= THRESHOLD
     right = flared == called
 
     def proportion(hits: Flags) -> Estimate:
         if not len(hits):
             return np.nan, np.nan, np.nan
-        return float(hits.mean()), *binomtest(int(hits.sum()), len(hits)).proportion_ci()
+        low, high = binomtest(int(hits.sum()), len(hits)).proportion_ci()
+        return float(hits.mean()), low, high
 
     def others(rows: Indices) -> dict[str, float]:
         caught, cleared = ((right & side)[rows].sum() / side[rows].sum() for side in (flared, ~flared))
@@ -67,7 +69,7 @@ def metrics(seen: Predictions, effort: Effort) -> dict[str, Estimate]:
         "Sensitivity": proportion(right[flared]),
         "Specificity": proportion(right[~flared]),
         "Precision": proportion(right[called]),
-        **bootstrap.intervals(others, seen.patient, effort.seed, effort.trees(bootstrap.RESAMPLES)),
+        **bootstrap.intervals(others, seen.patient, effort.seed, reporting.resamples(effort)),
     }
 
 
@@ -92,20 +94,15 @@ def figures(nested: Sequence[HeldOut], effort: Effort) -> list[AnyFigure]:
 
 def _table(variant: str, horizons: Mapping[int, Predictions], effort: Effort) -> Table:
     def column(seen: Predictions) -> list[str]:
-        return [
-            f"{len(seen):,} ({seen.outcome.sum():,.0f})",
-            *(
-                "{:.2f} ({:.2f} to {:.2f})".format(*values) if np.isfinite(values).all() else "not estimable"
-                for values in metrics(seen, effort).values()
-            ),
-        ]
+        cells = (reporting.interval(*values) for values in metrics(seen, effort).values())
+        return [f"{len(seen):,} ({seen.outcome.sum():,.0f})", *cells]
 
     labels = ["Patients (ever flared)", *METRICS]
     return Table(
         section="performance",
         title="Metrics by horizon",
         variant=variant,
-        note="With 95% intervals. The outcome is ever flaring, so a flare may already be among the visits read.",
+        note="With 95% intervals. The outcome is ever flaring, so the visits read may include a flare.",
         columns=["Measure", *(f"{months} months" for months in horizons)],
         rows=[list(row) for row in zip(labels, *map(column, horizons.values()), strict=True)],
     )

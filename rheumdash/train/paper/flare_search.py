@@ -32,12 +32,13 @@ _SPACE: Final[Space] = {
     "reg_lambda": (0.1, 1, 10),
 }
 _QUICK: Final[Space] = {"n_estimators": (25,), "learning_rate": (0.15, 0.3), "colsample_bytree": (0.3,)}
+_DRAWS = 20
 _BINS = 31
 
 
 @dataclass(frozen=True)
 class Booster:
-    """`make` takes the weight of a patient who flared. `shares` gives TreeSHAP values, the base value last."""
+    """`make` takes the weight of a patient who flared. `shares` gives TreeSHAP values, the base last."""
 
     name: str
     steps: int
@@ -108,10 +109,6 @@ class Tuned:
         return self.booster.margin(self.model, rows)
 
 
-def draws(effort: Effort) -> int:
-    return 2 if effort.quick else 12
-
-
 def _estimator(booster: Booster, flared: Floats, effort: Effort) -> Any:
     return booster.make((1 - flared).sum() / flared.sum()).set_params(n_jobs=1, random_state=effort.seed)
 
@@ -122,7 +119,7 @@ def search(booster: Booster, records: Records, patients: Indices, effort: Effort
     found = RandomizedSearchCV(
         _estimator(booster, flared, effort),
         {**booster.space, **(_QUICK if effort.quick else {})},
-        n_iter=draws(effort),
+        n_iter=2 if effort.quick else _DRAWS,
         scoring="roc_auc",
         cv=folds.splits(patients, flared, INNER_FOLDS, effort.seed),
         random_state=effort.seed,

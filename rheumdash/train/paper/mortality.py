@@ -19,16 +19,19 @@ from rheumdash.train.paper import mortality_findings
 from rheumdash.train.paper.mortality_forest import TIMES, Grown, column_of
 from rheumdash.train.paper.mortality_measures import survival_tree
 from rheumdash.train.paper.mortality_models import Model, Study
+from rheumdash.train.paper.size import within_limit
 from rheumdash.train.run import Run
 from rheumdash.train.serving import predictor_of
 
 # The engine wants the log-odds of a yearly hazard, and a forest gives a five-year risk. Up to a risk of 80%,
 # the log-odds of this share of that risk differ from the hazard's by almost a constant.
 _SHARE_OF_RISK = 0.7
+_MOST_PATIENTS = 5000
 _MOST_ROWS = 1500
 
 
 def train(run: Run) -> Bundle:
+    run, drawn = within_limit(run, _MOST_PATIENTS)
     effort, time = run.effort, run.patients["followup_years"]
     study = Study(run, facts.years_followed(time), [])
     preparing.require_events(study.data(["age"]))
@@ -56,7 +59,7 @@ def train(run: Run) -> Bundle:
     )
     if not effort.findings:
         return bundle
-    found = mortality_findings.findings(study, rivals, final, cuts, gap, effort.part(0.55, 1))
+    found = mortality_findings.findings(study, rivals, final, cuts, gap, drawn, effort.part(0.55, 1))
     return replace(bundle, findings=found)
 
 

@@ -10,23 +10,36 @@ from rheumdash.engine.arrays import Floats
 from rheumdash.engine.findings import AnyFigure, Bars, Departure, Estimates, Findings, Line, Lines, Table
 from rheumdash.evaluate import effects
 from rheumdash.models.features import SHOWN_AS, matrix
-from rheumdash.models.mortality import HEADLINE_YEARS
+from rheumdash.models.mortality import HEADLINE_YEARS, INPUTS
 from rheumdash.simulate.mortality import pearl_like
 from rheumdash.train.describe import as_input
 from rheumdash.train.learner import Effort
-from rheumdash.train.paper import mortality_groups
-from rheumdash.train.paper.mortality_forest import BATCHES, MOST_DRAWN, TIMES, column_of, tried_at_a_split
+from rheumdash.train.paper import mortality_groups, reporting
+from rheumdash.train.paper.cases import Cases
+from rheumdash.train.paper.mortality_forest import BATCHES, TIMES, column_of, tried_at_a_split
 from rheumdash.train.paper.mortality_groups import Followed
 from rheumdash.train.paper.mortality_measures import integrated_brier
 from rheumdash.train.paper.mortality_models import CANDIDATES, MOST_MISSING, Model, Study
 from rheumdash.train.preparing import filled
 
 _PARTIAL_ROWS = 200
+_AT_FIVE_YEARS = "The Brier score, the shares and calibration are for death within five years."
+_SENSITIVITY = (
+    "The reduced model leaves out variables with under 1% of the greatest importance, and the expanded one "
+    "adds those that were too often missing. With nothing to leave out or add, each is the final model."
+)
 
 
 def findings(
-    study: Study, rivals: Sequence[Model], final: Model, cuts: Floats, gap: Floats, effort: Effort
+    study: Study,
+    rivals: Sequence[Model],
+    final: Model,
+    cuts: Floats,
+    gap: Floats,
+    drawn: Sequence[Departure],
+    effort: Effort,
 ) -> Findings:
+    """`gap` is how far each served five-year risk lies from the forest's own."""
     models = {
         "Final": final,
         "Reduced": study.reduced(final, effort.part(0, 0.3)),
@@ -36,13 +49,16 @@ def findings(
     effort.progress(0.7, "Measuring the forests")
     patients, pearl = study.run.patients, derive(pearl_like(np.random.default_rng([effort.seed, 1])))
     rows = filled(final.imputer, matrix(pearl, final.sample.features))
-    inside = Followed.training(patients, *final.forest.out_of_bag, study.years)
-    outside = Followed.pearl(
+    inside = Followed(patients, *final.forest.out_of_bag, study.years)
+    outside = Followed(
         pearl,
         final.forest.mean(rows, lambda tree: tree.mortality),
         final.forest.mean(rows, lambda tree: tree.risk),
         study.years,
+        is_external=True,
     )
+    measures = {cohort.heading: cohort.headlines(effort) for cohort in (inside, outside)}
+    caution = reporting.outside_cohort(study.run, "the PEARL register")
     figures = [
         _variables(study, rivals[0], final),
         _compared("Splitting rules", "The rule with the lower error is kept.", rules, inside.horizons),
@@ -50,38 +66,30 @@ def findings(
         _compared("Reduced and expanded models", _SENSITIVITY, models, inside.horizons),
         *(_importance(name, model) for name, model in models.items()),
         *mortality_groups.figures(inside, cuts),
+        reporting.measures_table("validation", "Both cohorts", measures, f"{caution} {_AT_FIVE_YEARS}"),
         *mortality_groups.figures(outside, cuts),
     ]
     effort.progress(0.85, "Drawing the partial plots")
     figures += _partial_plots(final, effort)
-    measures = [*inside.headlines(effort), *outside.headlines(effort)]
-    return Findings(measures, figures, _departures(len(final.forest.trees), gap))
-
-
-_SENSITIVITY = (
-    "The reduced model leaves out variables with under 1% of the greatest importance, and the expanded one adds "
-    "those that were too often missing. With nothing to leave out or add, it is the final model."
-)
+    return Findings(
+        [measure for each in measures.values() for measure in each],
+        figures,
+        [*reporting.departures("mortality", effort), _own_curve(gap), *drawn],
+    )
 
 
 def _variables(study: Study, first: Model, final: Model) -> Table:
     def fate(name: str) -> str:
-        if name in final.variables:
-            return "In the final model"
-        if study.missing(name) == 1:
-            return "Left out: not recorded"
         if study.missing(name) > MOST_MISSING:
-            return f"Left out: missing in over {MOST_MISSING:.0%}"
-        return "Left out: negative importance" if name in first.variables else "Left out: does not vary"
+            return "Not recorded" if study.missing(name) == 1 else f"Missing in over {MOST_MISSING:.0%}"
+        return "Negative importance" if name in first.variables else "The same in everybody"
 
     patients = study.run.patients
     deaths, years = patients["died"].sum(), patients["followup_years"].sum()
-    return Table(
-        section="cohort",
-        title="The paper's variables",
-        note=f"{len(patients):,} patients, with {deaths:,.0f} deaths in {years:,.0f} patient-years.",
-        columns=["Variable", "Missing", "Use"],
-        rows=[[SHOWN_AS[name].label, f"{study.missing(name):.0%}", fate(name)] for name in CANDIDATES],
+    return reporting.predictors(
+        Cases.of(patients, (INPUTS[name] for name in CANDIDATES), patients["died"]),
+        {at: fate(name) for at, name in enumerate(CANDIDATES) if name not in final.variables},
+        f"{len(patients):,} patients, with {deaths:,.0f} deaths in {years:,.0f} patient-years.",
     )
 
 
@@ -94,7 +102,7 @@ def _compared(title: str, note: str, models: Mapping[str, Model], horizons: Sequ
             str(tried_at_a_split(variables)),
             f"{np.mean([tree.splits.n_leaves for tree in forest.trees]):.0f}",
             f"{forest.error:.3f} ({forest.spreads()[0]:.3f})",
-            *(mortality_groups.shown(brier(until), ".3f") for until in (*horizons, TIMES[-1])),
+            *(reporting.number(brier(until), ".3f") for until in (*horizons, TIMES[-1])),
         ]
 
     labels = [
@@ -162,56 +170,11 @@ def _partial_plots(model: Model, effort: Effort) -> list[AnyFigure]:
     ]
 
 
-def _departures(trees: int, gap: Floats) -> list[Departure]:
-    return [
-        Departure(
-            "Log-rank score split",
-            "randomForestSRC works the scores out afresh in every node.",
-            "scikit-survival lacks this rule. A regression tree splits on scores worked out once for each tree.",
-        ),
-        Departure(
-            "Repeats",
-            "Each forest of 1,000 trees is grown 100 times, for a mean and an SD.",
-            f"Each forest of {trees:,} trees is grown once, in {BATCHES} batches that give the SD.",
-        ),
-        Departure(
-            "Trees",
-            "Exact times, and a bootstrap sample of everybody with at least three in a leaf.",
-            f"Times in whole months, up to ten years. A tree draws at most {MOST_DRAWN:,} patients, and a leaf "
-            "holds at least three different ones.",
-        ),
-        Departure(
-            "Missing values",
-            "The forest imputes them iteratively, from patients in the same leaf.",
-            "Regression on the known variables, without the outcome, since a bundle may hold no patients.",
-        ),
-        Departure(
-            "Variables",
-            "Age at diagnosis; median ESR and HAQ and any biologic in the first two years; being Spanish.",
-            "Age, ESR, HAQ and b/tsDMARD use as recorded when follow-up starts; being a foreign national.",
-        ),
-        Departure(
-            "Survival tree",
-            "rpart with its defaults, which gave five groups.",
-            "A log-rank tree on yearly survival, with up to five groups of at least 5% of patients each.",
-        ),
-        Departure(
-            "Sensitivity and specificity",
-            "The survivalROC package.",
-            "Inverse probability of censoring weights, as in scikit-survival's time-dependent AUC.",
-        ),
-        Departure(
-            "Partial plots", "Predicted ensemble mortality.", "Predicted risk of death within five years."
-        ),
-        Departure(
-            "Validation",
-            "280 real patients of the PEARL register.",
-            "280 patients simulated from PEARL's baseline table. It shows the step, and validates nothing.",
-        ),
-        Departure(
-            "A patient's own curve",
-            "The mean of the trees' curves.",
-            "The forest's five-year risk, spread over the years by one shared shape. At five years the two differ "
-            f"by {100 * gap.mean():.1f} percentage points on average, and {100 * gap.max():.1f} at most.",
-        ),
-    ]
+def _own_curve(gap: Floats) -> Departure:
+    return Departure(
+        "A patient's own curve",
+        "The mean of the trees' curves.",
+        "The forest's five-year risk, spread over the years by one shared shape. "
+        f"At five years the two differ by {100 * gap.mean():.1f} percentage points on average, "
+        f"and by {100 * gap.max():.1f} at most.",
+    )

@@ -21,7 +21,6 @@ LOG_RANK: Final = "log-rank"
 LOG_RANK_SCORE: Final = "log-rank score"
 SMALLEST_LEAF: Final = 3
 BATCHES: Final = 5
-MOST_DRAWN: Final = 5000
 # The times, in years, at which a forest gives risk.
 TIMES: Final = np.arange(1, 4 * MAX_YEARS + 1) / 4
 
@@ -140,7 +139,7 @@ def _batch(rows: Floats, month: Indices, dies: Floats, rule: str, size: int, see
     # The trace keeps finite the mean of a patient whom every tree drew.
     batch = _Batch([], np.full(n, 1e-9), np.zeros((variables + 1, n)), np.zeros((n, len(TIMES))))
     for _ in range(size):
-        drawn = np.bincount(rng.integers(n, size=min(n, MOST_DRAWN)), minlength=n)
+        drawn = np.bincount(rng.integers(n, size=n), minlength=n)
         tree, out = (
             grow_tree(rows, month, dies, drawn, rule, int(rng.integers(2**31))),
             np.flatnonzero(drawn == 0),

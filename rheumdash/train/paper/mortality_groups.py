@@ -1,18 +1,18 @@
-"""What became of the patients that the forest scored: risk groups, sensitivity, specificity and calibration."""
+"""What became of the patients whom the forest scored: risk groups, sensitivity and calibration."""
 
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 
 from rheumdash.clinical.patients import Patients
-from rheumdash.engine.arrays import Z95, Floats
+from rheumdash.engine.arrays import Z95, Floats, Indices
 from rheumdash.engine.findings import AnyFigure, Line, Lines, Measure, Section, Table
+from rheumdash.engine.votes import LEAST_SHARE
 from rheumdash.evaluate import bootstrap, plots, survival
 from rheumdash.evaluate.predictions import Predictions
 from rheumdash.models.mortality import GROUPS, HEADLINE_YEARS
 from rheumdash.train.learner import Effort
-from rheumdash.train.paper import mortality_measures
+from rheumdash.train.paper import mortality_measures, reporting
 from rheumdash.train.paper.mortality_forest import TIMES, column_of
 
 _HORIZONS = (1, 2, 5, 7)
@@ -22,23 +22,27 @@ _HORIZONS = (1, 2, 5, 7)
 class Followed:
     """A cohort's outcomes beside each patient's ensemble mortality and risk by `TIMES`."""
 
-    name: str
-    is_external: bool
-    time: Floats
-    died: Floats
+    patients: Patients
     ensemble: Floats
     risk: Floats
     years: int
+    is_external: bool = False
 
-    @classmethod
-    def training(cls, patients: Patients, ensemble: Floats, risk: Floats, years: int) -> Self:
-        name = "training cohort, out of bag"
-        return cls(name, False, patients["followup_years"], patients["died"], ensemble, risk, years)
+    @property
+    def name(self) -> str:
+        return "simulated PEARL-like cohort" if self.is_external else "out of bag"
 
-    @classmethod
-    def pearl(cls, patients: Patients, ensemble: Floats, risk: Floats, years: int) -> Self:
-        name = "simulated PEARL-like cohort"
-        return cls(name, True, patients["followup_years"], patients["died"], ensemble, risk, years)
+    @property
+    def heading(self) -> str:
+        return self.name[0].upper() + self.name[1:]
+
+    @property
+    def time(self) -> Floats:
+        return self.patients["followup_years"]
+
+    @property
+    def died(self) -> Floats:
+        return self.patients["died"]
 
     @property
     def horizons(self) -> list[int]:
@@ -51,34 +55,28 @@ class Followed:
         return f"{subject}, {self.name}" if self.is_external else subject
 
     def by(self, year: int) -> Predictions:
-        return Predictions(
-            self.died, self.risk[:, column_of(year)], np.arange(len(self.time)), self.time, year
-        )
+        """A unanimous forest is held just short of certainty, as when it is served."""
+        risk = self.risk[:, column_of(year)].clip(LEAST_SHARE, 1 - LEAST_SHARE)
+        return Predictions(self.died, risk, np.arange(len(risk)), self.time, year)
 
     def headlines(self, effort: Effort) -> list[Measure]:
         """The C index is the ensemble mortality's, as in the paper; the rest are of the five-year risk."""
 
-        def measures(rows: np.ndarray) -> dict[str, float]:
+        def measures(rows: Indices) -> dict[str, float]:
             ranking = survival.c_index(self.time[rows], self.died[rows], self.ensemble[rows])
             return five_years.take(rows).measures() | {"c_index": ranking}
 
         five_years = self.by(HEADLINE_YEARS)
-        found = bootstrap.intervals(
-            measures, five_years.patient, effort.seed, effort.trees(bootstrap.RESAMPLES)
-        )
+        found = bootstrap.intervals(measures, five_years.patient, effort.seed, reporting.resamples(effort))
         brier = mortality_measures.integrated_brier(self.time, self.died, self.risk, TIMES, TIMES[-1])
         return [
             *(
-                Measure(plots.NAMES[key], *values, of="" if key == "c_index" else "five years", how=self.name)
+                Measure(plots.NAMES[key], *values, of="" if key == "c_index" else "5 years", how=self.name)
                 for key, values in found.items()
             ),
             Measure("Prediction error", 1 - found["c_index"][0], how=self.name),
             Measure("Integrated Brier score", brier, how=self.name),
         ]
-
-
-def shown(value: float, form: str) -> str:
-    return format(value, form) if np.isfinite(value) else "not estimable"
 
 
 def figures(cohort: Followed, cuts: Floats) -> list[AnyFigure]:
@@ -92,7 +90,7 @@ def figures(cohort: Followed, cuts: Floats) -> list[AnyFigure]:
         *(_across_the_scale(cohort, year, cuts) for year in years if cohort.by(year).by_horizon()[0].any()),
         *(
             plots.calibration(
-                {cohort.name.capitalize(): cohort.by(year)}, f"{year} years", cohort.section("performance")
+                {cohort.heading: cohort.by(year)}, f"{year} years", cohort.section("performance")
             )
             for year in years[1:]
         ),
@@ -110,14 +108,14 @@ def _groups(cohort: Followed, cuts: Floats, names: list[str], variant: str) -> T
             return [names[at], scale, f"Under {plots.FEWEST_IN_A_POINT}", "", "", ""]
         rate = 1000 * deaths[at] / years[at]
         reach = np.exp(Z95 / np.sqrt(deaths[at] or 1))
-        ratio = "{:.1f} ({:.1f} to {:.1f})".format(*ratios[at]) if ratios[at, 0] > 0 else "not estimable"
+        ratio, low, high = ratios[at]
         return [
             names[at],
             scale,
             f"{size[at]:,}",
             f"{deaths[at]:,.0f}",
-            f"{rate:.1f} ({rate / reach:.1f} to {rate * reach:.1f})" if deaths[at] else "0",
-            ratio if at else "Reference",
+            reporting.interval(rate, rate / reach, rate * reach, ".1f") if deaths[at] else "0",
+            reporting.interval(ratio, low, high, ".1f") if at else "Reference",
         ]
 
     return Table(
@@ -167,7 +165,7 @@ def _at_the_cuts(cohort: Followed, cuts: Floats) -> Table:
         note="For death by each year, calling an ensemble mortality over the cut positive.",
         columns=["Year", "Cut", "Sensitivity", "Specificity"],
         rows=[
-            [str(year), f"{cut:.1f}", shown(caught, ".0%"), shown(cleared, ".0%")]
+            [str(year), f"{cut:.1f}", reporting.number(caught, ".0%"), reporting.number(cleared, ".0%")]
             for year in cohort.horizons
             for cut, caught, cleared in zip(cuts, *_accuracy(cohort, cuts, year), strict=True)
         ],
