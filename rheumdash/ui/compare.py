@@ -66,7 +66,7 @@ def show() -> None:
         sentences.provenance(results[0]),
     )
     if len(contrast_views.moving(found)) > _MOST_BARS + 1:
-        st.expander("Every input that counts").html(
+        st.expander("Every input that counts", type="compact").html(
             contrast_views.gap_table(model, found, state.conventional())
         )
 

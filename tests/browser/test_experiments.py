@@ -46,10 +46,10 @@ def test_each_experiment_answers_its_controls(visit):
 
     user.press("Reading a waterfall", "link")
     bars = user.page.locator(".rd-waterfall tbody td > div").filter(visible=True)
-    expect(bars).to_have_count(3)
-    end = bars.last.inner_text()
+    expect(bars).to_have_count(5)
     slide(user, "x_bars", "End")
     expect(bars).to_have_count(10)
+    end = bars.last.inner_text()
     pick(user, "Start from", "Lowest-risk quarter")
     expect(user.answer).to_contain_text("Start from the lowest-risk quarter")
     expect(bars.last).to_have_text(end)

@@ -5,7 +5,6 @@ from typing import Final
 from rheumdash.clinical.patients import Record
 from rheumdash.present import sentences
 from rheumdash.present.experiments.marks import Screen, box
-from rheumdash.present.markup import Html
 from rheumdash.present.numbers import percent, points
 from rheumdash.present.waterfall import Waterfall
 from rheumdash.present.waterfall_view import waterfall_table
@@ -23,7 +22,7 @@ def screen(model: str, result: Record, steps: Waterfall, shown: int) -> Screen:
     return Screen(
         _lesson(steps),
         _latest_step(steps, shown),
-        _picture(steps, shown),
+        box("building", waterfall_table(steps, shown=shown)),
         f"{_RISKS[model]}, for the loaded patient. The bars are SHAP values: they show what goes with the "
         f"outcome, not what changing an input would do. {sentences.provenance(result)}",
     )
@@ -45,11 +44,3 @@ def _latest_step(steps: Waterfall, shown: int) -> str:
         f"Bar {shown} of {len(steps.bars)}. {bar.label}. Against this group, that counts "
         f"{points(bar.amount, 1)} points, which makes {percent(so_far)}."
     )
-
-
-def _picture(steps: Waterfall, shown: int) -> Html:
-    """The whole waterfall with its later bars hidden, so that nothing moves as it grows."""
-    rows = ".rd-x-building tbody tr"
-    later = f"{rows}:nth-child(n + {shown + 2}):not(:last-child) :is(th, div) {{ visibility: hidden; }}"
-    latest = f"{rows}:nth-child({shown + 1}) {{ font-weight: 650; background: var(--rd-wash); }}"
-    return box("building", Html(f"<style>{later}{latest}</style>"), waterfall_table(steps))

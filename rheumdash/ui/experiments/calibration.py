@@ -15,4 +15,4 @@ def show(topic: str) -> None:
     corrected = controls.toggle("Correct the odds afterwards", key="x_corrected")
     whole, sampled = tested(1), tested(1 - dropped / 100, corrected)
     frame.finish(heading, topic, screen(whole, sampled, corrected))
-    st.expander("The numbers").html(tenths(whole, sampled))
+    st.expander("The numbers", type="compact").html(tenths(whole, sampled))

@@ -24,6 +24,6 @@ def show(topic: str) -> None:
     steps = replace(steps, reference=GROUP_NAMES[group])
 
     heading, controls = frame.begin()
-    shown = min(controls.slider("Bars shown", 0, _MOST_BARS + 1, 1, key="x_bars"), len(steps.bars))
+    shown = min(controls.slider("Bars shown", 0, _MOST_BARS + 1, 3, key="x_bars"), len(steps.bars))
     controls.selectbox("Start from", GROUPS, format_func=GROUP_NAMES.__getitem__, key="x_group")
     frame.finish(heading, topic, screen(model, result, steps, shown))
