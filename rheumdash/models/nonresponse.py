@@ -27,7 +27,7 @@ FEATURES: Final = by_name(
 )
 # What the paper's recipe starts from, before its filters.
 CANDIDATES: Final = FEATURES | by_name(
-    Feature("das28", 1),
+    Feature("das28_esr", 1),
     Feature("age", 0),
     Feature("sex", 0),
     Feature("bmi", 0),

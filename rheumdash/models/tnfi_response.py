@@ -18,6 +18,11 @@ GROUPS: Final = {
     "monoclonal": tuple(drug for drug in drugs_in("tnf") if drug != "etanercept"),
     "all": drugs_in("tnf"),
 }
+GROUP_NAMES: Final = {
+    "etanercept": "Etanercept",
+    "monoclonal": "Monoclonal antibodies",
+    "all": "All TNF inhibitors",
+}
 
 FEATURES: Final = by_name(
     Feature("das28", 1),

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from rheumdash.engine.arrays import Floats
+from rheumdash.engine.arrays import Floats, Indices
 from rheumdash.models.features import SHOWN_AS, Feature
 from rheumdash.train.preparing import FEWEST_EVENTS
 
@@ -18,6 +18,14 @@ class Filters:
     most_missing: float = 1
     least_varied: float = 0
     most_correlated: float = 1
+
+    @property
+    def described(self) -> str:
+        rare = f"under {self.least_varied:.0%} differs from the commonest value, " * bool(self.least_varied)
+        return (
+            f"Dropped if over {self.most_missing:.0%} is missing, {rare}"
+            f"or it correlates above {self.most_correlated:g} with another."
+        )
 
     def dropped(self, features: Sequence[Feature], rows: Floats) -> dict[int, str]:
         """The reason for each column that goes. A category stays, since each of its values is asked about."""
@@ -34,6 +42,9 @@ class Filters:
             reasons[left[goes]] = f"Correlation of {strength[pair]:.2f} with {other}"
             strength[goes] = strength[:, goes] = 0
         return reasons
+
+    def kept(self, features: Sequence[Feature], rows: Floats) -> Indices:
+        return np.setdiff1d(np.arange(len(features)), list(self.dropped(features, rows)))
 
     def _fault(self, values: Floats) -> str:
         _, counts = np.unique(values[~np.isnan(values)], return_counts=True)

@@ -39,7 +39,7 @@ _ESTIMATORS: Final[dict[str, Callable[[Effort], Any]]] = {
     MEDIAN: lambda effort: SimpleImputer(strategy="median"),
     BAGGED_TREES: _bagged_trees,
     MICE: lambda effort: _chained(effort, sample_posterior=True, max_iter=2 if effort.quick else 5),
-    ITERATIVE: lambda effort: _chained(effort, max_iter=3 if effort.quick else 10, tol=0.01),
+    ITERATIVE: lambda effort: _chained(effort, max_iter=50, tol=0.01),
 }
 
 
@@ -66,14 +66,9 @@ def comparable(rows: Floats) -> Flags:
     return (gaps >= FEWEST_EVENTS // 2) & (len(rows) - gaps >= FEWEST_EVENTS)
 
 
-def hidden(rows: Floats, rates: Floats, seed: int) -> Floats:
-    """A copy with each column's values hidden at random, at that column's rate."""
-    return np.where(np.random.default_rng(seed).random(rows.shape) < rates, np.nan, rows)
-
-
-def distances(rows: Floats, completed: Mapping[str, Floats], columns: Flags) -> dict[str, Floats]:
-    """For each method and column, the Kolmogorov-Smirnov distance of its estimates from the known values."""
-    gaps = np.isnan(rows)
+def distances(rows: Floats, completed: Mapping[str, Floats]) -> dict[str, Floats]:
+    """By method and comparable column, the Kolmogorov-Smirnov distance of estimates from known values."""
+    gaps, columns = np.isnan(rows), comparable(rows)
     return {
         method: np.array(
             [

@@ -75,7 +75,7 @@ def _catboost(kind: Any) -> Method:
 def _lasso(effort: Effort, **settings: Any) -> Any:
     # Not liblinear, whose random numbers are shared among threads.
     return LogisticRegression(
-        l1_ratio=1, solver="saga", tol=1e-3, max_iter=500, random_state=effort.seed, **settings
+        l1_ratio=1, solver="saga", tol=1e-3, max_iter=2000, random_state=effort.seed, **settings
     )
 
 
@@ -83,7 +83,7 @@ def _averaged_networks(effort: Effort, **settings: Any) -> Any:
     """Like caret's avNNet: small networks with weight decay, from different starts, averaged."""
     starts = range(effort.seed, effort.seed + (2 if effort.quick else 5))
     networks = [
-        MLPClassifier(activation="logistic", solver="lbfgs", max_iter=100, random_state=start, **settings)
+        MLPClassifier(activation="logistic", solver="lbfgs", max_iter=1000, random_state=start, **settings)
         for start in starts
     ]
     return VotingClassifier([(str(at), network) for at, network in enumerate(networks)], voting="soft")

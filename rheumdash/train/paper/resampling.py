@@ -34,7 +34,7 @@ def _with_synthetic(cases: Cases, seed: int) -> tuple[Floats, Floats]:
     if discrete.all() or not discrete.any():
         sampler = (SMOTEN if discrete.all() else SMOTE)(**settings)
     else:
-        sampler = SMOTENC(discrete, **settings)
+        sampler = SMOTENC(np.flatnonzero(discrete).tolist(), **settings)
     # Neighbours are found by distance, so amounts must be on one scale.
     spread = cases.rows.std(axis=0)
     spread[discrete | (spread == 0)] = 1

@@ -53,11 +53,11 @@ class Stage:
             self.sample, self.imputer, exported.scorer, offsets, self.run.study_share, rng
         )
 
-    def one_rate(self, events: float, size: int) -> Predictor:
+    def one_rate(self) -> Predictor:
         """A predictor that gives everybody the same observed rate, with that rate's own interval."""
         flat = Curves.of([(np.array([0.0, 1.0]), np.zeros(2)) for _ in self.sample.features])
         # Half an event on each side keeps a rate of nothing finite.
-        yes, no = events + 0.5, size - events + 0.5
+        no, yes = np.bincount(self.sample.outcome.astype(int), minlength=2) + 0.5
         predictor = self.predictor(Exported(flat, float(np.log(yes / no)), 0))
         covariance = np.zeros_like(predictor.covariance)
         covariance[0, 0] = (1 / yes + 1 / no) / self.run.study_share
