@@ -25,6 +25,7 @@ FEATURES: Final = by_name(
     Feature("methotrexate", -1, role="choice"),
     Feature("das28", 1, role="context"),
 )
+PREDICTORS: Final = tuple(FEATURES.values())
 # What the paper's recipe starts from, before its filters.
 CANDIDATES: Final = FEATURES | by_name(
     Feature("das28_esr", 1),
