@@ -60,14 +60,19 @@ class Tab:
         self._run(page=page)
 
     def type(self, field: str, value: float) -> None:
-        box, fragment = self._widget("number_input", f"field_{field}_")
-        self._values[box.id] = WidgetState(id=box.id, double_value=value)
-        self._run(fragment)
+        self.set("number_input", f"field_{field}_", double_value=value)
 
     def press(self, label: str) -> None:
-        button, fragment = self._widget("button", label)
-        self._values[button.id] = WidgetState(id=button.id, trigger_value=True)
+        self.set("button", label, trigger_value=True)
+
+    def set(self, kind: str, name: str, **value: Any) -> None:
+        widget, fragment = self._widget(kind, name)
+        self._values[widget.id] = WidgetState(id=widget.id, **value)
         self._run(fragment)
+
+    def refresh(self) -> str:
+        self._run()
+        return self.shows()
 
     def upload(self, name: str, content: bytes) -> None:
         box, fragment = self._widget("file_uploader", "")
@@ -103,13 +108,14 @@ class Tab:
 
     def _elements(self) -> Iterator[tuple[str, Any, str]]:
         for delta in self._shown.values():
-            if kind := delta.new_element.WhichOneof("type"):
-                yield kind, getattr(delta.new_element, kind), delta.fragment_id
+            for part in (delta.new_element, delta.add_block):
+                if kind := part.WhichOneof("type"):
+                    yield kind, getattr(part, kind), delta.fragment_id
 
     def _widget(self, wanted: str, name: str) -> tuple[Any, str]:
         """The first of its kind with that label or key, and the fragment that it stands in."""
         for kind, widget, fragment in self._elements():
-            if kind == wanted and (name == widget.label or name in widget.id):
+            if kind == wanted and (name in widget.id or name == getattr(widget, "label", None)):
                 return widget, fragment
         raise PageError(f"The page has no {wanted} {name}.")
 

@@ -15,6 +15,7 @@ from playwright.sync_api import expect
 from benchmarks.crowd_tab import open_tab
 from tests.browser.conftest import require
 from tests.browser.driver import Dashboard, running, serve, wait_until
+from tests.browser.spying import PADDING
 
 NGINX = os.environ.get("NGINX") or shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
 SITE = (Path(__file__).parents[2] / "deploy" / "nginx.conf").read_text(encoding="utf-8")
@@ -29,8 +30,6 @@ http {
     include site.conf;
 }
 """
-# Blank lines make it larger than any of nginx's buffers, at little cost in reading.
-PADDING = b"\n" + b" " * 2_000_000
 
 
 def patient(name):
