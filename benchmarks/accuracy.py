@@ -89,7 +89,7 @@ def response_in_gse198520(file: Path) -> str:
     mapping = rheumdash.ColumnMapping().with_options(["das28_baseline=das28_esr"], ["diagnosis=ra"])
     seen = rheumdash.validate("tnfi_response", file, mapping=mapping)
     figures = [
-        str(member.sum()),
+        str(seen["n"]),
         str(seen["events"]),
         f"{seen['auroc']:.2f}",
         f"{seen['predicted']:.0%}",
