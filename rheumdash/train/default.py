@@ -119,7 +119,7 @@ def _tnfi_response(run: Run) -> Bundle:
 
 def _nonresponse(run: Run) -> Bundle:
     patients = nonresponse.with_features(run.patients)
-    data = outcomes.yes_or_no(patients, nonresponse.FEATURES.values(), patients["ineffective"])
+    data = outcomes.yes_or_no(patients, nonresponse.PREDICTORS, patients["ineffective"])
     drugs = {drug: [drug] for drug in nonresponse.MODELLED}
     return _bundle(
         "nonresponse", run, _by_drug(run, patients, dict.fromkeys(drugs, data), drugs, _NONRESPONSE_LEARNERS)

@@ -9,6 +9,7 @@ from rheumdash.engine.findings import AnyFigure, Findings, Table
 from rheumdash.evaluate import plots
 from rheumdash.evaluate.predictions import Predictions
 from rheumdash.models.subgroups import subgroups
+from rheumdash.models.tnfi_response import GROUP_NAMES
 from rheumdash.train.describe import explained
 from rheumdash.train.fitting import Fit
 from rheumdash.train.learner import Effort
@@ -20,7 +21,6 @@ _OUTCOMES = {
     "mortality": "Death in five years",
     "flare": "Flare in 12 months",
 }
-_GROUP_NAMES = {"all": "All TNF inhibitors", "monoclonal": "Monoclonal antibodies"}
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Part:
 
 def of(model: str, parts: Mapping[str, Part], effort: Effort) -> Findings:
     named = {
-        _GROUP_NAMES.get(name, name.capitalize()) * (len(parts) > 1): part for name, part in parts.items()
+        GROUP_NAMES.get(name, name.capitalize()) * (len(parts) > 1): part for name, part in parts.items()
     }
     resamples = 100 if effort.quick else 400
     measures, figures = [], list[AnyFigure]([_learners(named)])

@@ -24,6 +24,7 @@ EVENTS_A_PREDICTOR: Final = 200
 # A learner clearly loses when its held-out log loss is worse by two standard errors and by this share.
 _CLEAR_LOSS = 0.005
 _LARGE = 20_000
+_SWEPT = 1000
 
 
 @dataclass(frozen=True)
@@ -109,7 +110,7 @@ def fit(
         excess, usual = losses[paper_learner.name] - losses[ADDITIVE.name], losses[ADDITIVE.name].mean()
         if excess.mean() > max(2 * excess.std() / np.sqrt(len(excess)), _CLEAR_LOSS * usual):
             objections.append(f"its held-out log loss is {excess.mean() / usual:.1%} worse")
-        swept = sample.rows[rng.permutation(len(sample.rows))[:200]]
+        swept = sample.rows[rng.permutation(len(sample.rows))[: 200 if events < wanted else _SWEPT]]
         objections += sweeps.faults(
             paper.scorer, lambda margin: sigmoid(margin + paper.offsets[0]), sample, swept
         )
