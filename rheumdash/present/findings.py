@@ -1,6 +1,7 @@
 """A study's findings in words and tables: what there is to show, and the numbers behind each figure."""
 
 import math
+import re
 from collections.abc import Iterable, Sequence
 from typing import Final
 
@@ -23,6 +24,8 @@ from rheumdash.engine.findings import (
 MOST_VALUES: Final = 10_000
 MOST_SERIES: Final = 150
 UNKNOWN: Final = "–"
+OVERALL: Final = "Overall"
+_HYPHEN_AS_MINUS = re.compile(r"(?<![^\s(])-(?=\d)")
 
 Rows = list[Sequence[str]]
 Variants = dict[str, AnyFigure]
@@ -45,7 +48,9 @@ def decimals(numbers: Numbers) -> int:
 def _written(value: float | None, places: int) -> str:
     if value is None or not math.isfinite(value):
         return UNKNOWN
-    text = f"{value:.3g}" if abs(value) >= 1e12 else f"{round(value, places) + 0:,.{places}f}"
+    # The nudge rounds a half up, as a reader would: a paper's 0.845 is a shade less in binary.
+    nudged = round(value * (1 + 1e-12), places) + 0
+    text = f"{value:.3g}" if abs(value) >= 1e12 else f"{nudged:,.{places}f}"
     return text.replace("-", "−")
 
 
@@ -112,7 +117,7 @@ def by_section(findings: Findings) -> dict[Section, dict[str, Variants]]:
     sections: dict[Section, dict[str, Variants]] = {}
     for figure in figures:
         variants = sections.setdefault(figure.section, {}).setdefault(figure.title, {})
-        name = sentence_case(figure.variant) or "Overall"
+        name = sentence_case(figure.variant) or OVERALL
         variants[f"{name} ({len(variants) + 1})" if name in variants else name] = figure
     return sections
 
@@ -157,7 +162,7 @@ def numbers(figure: AnyFigure) -> tuple[Sequence[str], Rows]:
     """All that a figure draws, as a header and rows."""
     match figure:
         case Table():
-            return figure.columns, list(figure.rows)
+            return figure.columns, [[_HYPHEN_AS_MINUS.sub("−", cell) for cell in row] for row in figure.rows]
         case Lines():
             return _line_numbers(figure)
         case Bars():

@@ -6,9 +6,10 @@ import streamlit as st
 from msgspec.structs import replace
 
 from rheumdash.engine.bundle import DAMAGE, Bundle, BundleError
-from rheumdash.engine.findings import Table
+from rheumdash.engine.findings import Findings
 from rheumdash.models.shelf import paper_findings
 from rheumdash.present.card import Card, card, parameters, view
+from rheumdash.present.card.standing import Facts
 from rheumdash.ui import findings, parts, state
 from rheumdash.ui.findings import Run
 
@@ -43,36 +44,40 @@ def show(model: str, title: str) -> None:
                 )
     if figures.open:
         with figures:
-            _figures(bundle, made)
+            _figures(bundle, made.facts)
 
 
-def _figures(bundle: Bundle, made: Card) -> None:
-    runs, model = [], made.facts.model
+def _figures(bundle: Bundle, facts: Facts) -> None:
+    runs, lines = [], []
     if bundle.findings.figures:
-        name = f"This model, by the {made.facts.recipe} recipe" + ", before recalibration" * bool(
-            made.facts.recalibrated
+        name = "This model, before recalibration" if facts.recalibrated else "This model"
+        runs.append(
+            Run(
+                _worded(bundle.findings, facts),
+                name,
+                "Our simulated run." if facts.simulated else "Local data.",
+            )
         )
-        whose = "Our run" if made.facts.simulated else "A run"
-        runs.append(Run(bundle.findings, name, f"{whose} on {bundle.findings.cohort}."))
+        lines.append(f"This model is the {facts.recipe} recipe, run on {bundle.findings.cohort}.")
     else:
-        parts.quiet("This model was saved without figures. Train it again to get them.")
-    if paper := _paper_run(model):
-        runs.append(paper)
-    findings.compare(runs, f"evidence_{model}")
+        lines.append("This model was saved without figures. Train it again to get them.")
+    if paper := _paper_findings(facts.model):
+        runs.append(
+            Run(_worded(paper, facts), "The paper's recipe", "Our simulated run, not the paper's own.")
+        )
+        lines.append(f"The paper's recipe repeats its method on {paper.cohort}.")
+    parts.quiet(" ".join(lines))
+    findings.compare(runs, f"evidence_{facts.model}")
 
 
-def _paper_run(model: str) -> Run | None:
+def _worded(found: Findings, facts: Facts) -> Findings:
+    return replace(found, measures=[facts.worded(measure) for measure in found.measures])
+
+
+def _paper_findings(model: str) -> Findings | None:
     try:
         found = paper_findings(model)
     except DAMAGE:
         parts.problem("The stored results of the paper's recipe are damaged.")
         return None
-    if not found:
-        return None
-    if rows := [each[:5] for each in parameters.of(model) if each.paper_only]:
-        columns = ["About", "Parameter", "Value", "Status", "Source or reason"]
-        extra = Table(
-            section="cohort", title="Parameters that only this recipe needs", columns=columns, rows=rows
-        )
-        found = replace(found, figures=[*found.figures, extra])
-    return Run(found, "The paper's recipe", f"Our run on {found.cohort}, not the paper's own result.")
+    return found and replace(found, figures=[*found.figures, parameters.for_paper_recipe(model)])

@@ -10,11 +10,12 @@ from html import escape
 from pathlib import Path
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from rheumdash.engine.findings import SECTIONS, AnyFigure, Findings, Grid, Table
 from rheumdash.present import markup
 from rheumdash.present.figures.findings import draw
-from rheumdash.present.findings import Variants, by_section, fault, numbers
+from rheumdash.present.findings import OVERALL, Variants, by_section, fault, numbers
 from rheumdash.ui import parts
 
 _STYLE = f"<style>{Path(__file__).with_name('findings.css').read_text(encoding='utf-8')}</style>"
@@ -46,14 +47,19 @@ def show(findings: Findings, key: str = "findings") -> None:
     compare([Run(findings)], key)
 
 
-@st.fragment
 def compare(runs: Sequence[Run], key: str) -> None:
     """Figures with the same title stand side by side, and the rest follow in pairs."""
+    st.html(_STYLE)
+    with st.container(key=f"findings_{key}"):
+        _sections(runs, key)
+
+
+@st.fragment
+def _sections(runs: Sequence[Run], key: str) -> None:
     found = [by_section(run.findings) for run in runs]
     sections = [section for section in SECTIONS if any(section in each for each in found)]
     if not sections:
         return
-    st.html(_STYLE)
     section = sections[0]
     if len(sections) > 1:
         section = st.segmented_control(
@@ -74,12 +80,12 @@ def compare(runs: Sequence[Run], key: str) -> None:
 
 def _lay_out(titled: dict[str, list[_Side]], key: str) -> None:
     shared_first = sorted(titled.items(), key=lambda item: -len(item[1]))
-    free = []
+    free: list[DeltaGenerator] = []
     for place, (title, sides) in enumerate(shared_first[:_MOST_IN_A_SECTION]):
         if len(sides) > 1 or _is_wide(sides[0]):
             room = st.container()
         else:
-            free = free or list(st.columns(2, gap="large"))
+            free = free or _columns(2)
             room = free.pop(0)
         with room:
             _panel(title, sides, f"{key}_{place}")
@@ -100,24 +106,35 @@ def _is_wide(side: _Side) -> bool:
 
 @st.fragment
 def _panel(title: str, sides: list[_Side], key: str) -> None:
+    every = dict.fromkeys(name for side in sides for name in side.variants)
+    in_all = [name for name in every if all(name in side.variants for side in sides)]
     with st.container(key=f"finding_{key}", gap="xsmall"):
-        # One choice serves both sides only where they have the same variants.
-        together = all(side.variants.keys() == sides[0].variants.keys() for side in sides)
         with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
-            st.html(f'<h3 class="rd-figure">{escape(title)}</h3>', width="content")
-            shared = _variant(sides[0].variants, key) if together else None
+            st.html(f'<h3 class="rd-finding">{escape(title)}</h3>', width="content")
+            # One choice serves all sides, unless they have no variant in common.
+            shared = _variant([*dict.fromkeys([*in_all, *every])], key) if in_all else None
         stacked = len(sides) == 1 or any(map(_is_wide, sides))
-        rooms = (
-            [st.container(gap="xsmall") for _ in sides] if stacked else st.columns(len(sides), gap="large")
-        )
-        bodies, chosen = [room.container(gap="xsmall") for room in rooms], []
-        for side, body in zip(sides, bodies, strict=True):
-            with body:
+        rooms = [st.container(gap="xsmall") for _ in sides] if stacked else _columns(len(sides))
+        chosen = []
+        for side, room in zip(sides, rooms, strict=True):
+            with room:
                 _label(side)
-                chosen.append(side.variants[shared or _variant(side.variants, f"{key}_{side.place}")])
-        for side, body, figure in zip(sides, bodies, chosen, strict=True):
-            with body:
-                _figure(figure, [other for other in chosen if not fault(other)], f"{key}_{side.place}")
+                chosen.append(
+                    side.variants.get(shared or _variant(list(side.variants), f"{key}_{side.place}"))
+                )
+        sound = [figure for figure in chosen if figure and not fault(figure)]
+        for side, room, figure in zip(sides, rooms, chosen, strict=True):
+            with room:
+                if figure is None:
+                    parts.quiet(f"This run has no such figure for {shared}.")
+                elif reason := fault(figure):
+                    parts.quiet(reason)
+                else:
+                    _figure(figure, sound, f"{key}_{side.place}")
+
+
+def _columns(count: int) -> list[DeltaGenerator]:
+    return [column.container(gap="xsmall") for column in st.columns(count, gap="large")]
 
 
 def _label(side: _Side) -> None:
@@ -126,27 +143,26 @@ def _label(side: _Side) -> None:
         st.html(f'<p class="rd-run{" rd-other" * bool(side.place)}">{words}</p>')
 
 
-def _variant(variants: Variants, key: str) -> str:
-    names = list(variants)[:_MOST_VARIANTS]
+def _variant(names: list[str], key: str) -> str:
     if len(names) > 1:
+        options = names[:_MOST_VARIANTS]
         return st.selectbox(
-            "Figure for", names, key=f"{key}_variant", label_visibility="collapsed", width=280
+            "Figure for", options, key=f"{key}_variant", label_visibility="collapsed", width=320
         )
-    if variants[names[0]].variant:
+    if names != [OVERALL]:
         st.html(f'<p class="rd-quiet">{escape(names[0])}</p>', width="content")
     return names[0]
 
 
 def _figure(figure: AnyFigure, beside: list[AnyFigure], key: str) -> None:
-    if reason := fault(figure):
-        parts.quiet(reason)
-        return
     if isinstance(figure, Table):
         st.html(markup.table(*numbers(figure)))
     else:
         alt = ", ".join(filter(None, [figure.title, figure.variant])) + ". Its numbers follow as a table."
         st.plotly_chart(draw(figure, beside), config={"displayModeBar": False}, alt=alt, key=f"{key}_chart")
-    parts.quiet(*filter(None, [figure.note]))
+    # A note that the sides share is said once.
+    if figure.note and next(other for other in beside if other.note == figure.note) is figure:
+        parts.quiet(figure.note)
     if not isinstance(figure, Table):
         table = st.expander("The numbers", type="compact", key=f"{key}_numbers", on_change="rerun")
         if table.open:

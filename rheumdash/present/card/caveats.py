@@ -48,7 +48,7 @@ def _assumptions(facts: Facts) -> Section:
 
 def _tables(listed: Sequence[Parameter]) -> list[Rows]:
     return [
-        Rows(["Parameter", "Value", "Status", "Source or reason"], [each[1:5] for each in members], group)
+        Rows(parameters.COLUMNS, [each[1:5] for each in members], group)
         for group, members in groupby(listed, lambda each: each.group)
     ]
 

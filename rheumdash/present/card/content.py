@@ -4,14 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import msgspec
-from msgspec.structs import replace
 
 from rheumdash.engine.bundle import DAMAGE, Bundle, BundleError
-from rheumdash.engine.findings import Measure
 from rheumdash.present.card import caveats, description, standing
 from rheumdash.present.card.blocks import Section
 from rheumdash.present.card.standing import Column, Facts
-from rheumdash.present.findings import described
 
 
 @dataclass(frozen=True)
@@ -33,7 +30,3 @@ class Card:
             raise BundleError("This model's record of its training is damaged, so it has no card.") from error
         provenance = f"Trained on {facts.trained_on}. Model {bundle.version}, seed {facts.seed}."
         return cls(facts, standing.verdict(facts), provenance, results, sections)
-
-    def about(self, measure: Measure) -> str:
-        """Which part of the model a result is for, and from which data."""
-        return described(replace(measure, of=self.facts.part(measure.of)))

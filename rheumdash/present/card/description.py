@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from msgspec.structs import replace
 
 from rheumdash.engine.bundle import Bundle
 from rheumdash.models.features import SHOWN_AS, Feature
@@ -136,7 +135,7 @@ def _measures(facts: Facts, results: Sequence[Column]) -> Section:
     blocks: list[Block] = []
     for column in results:
         if column.measures:
-            table = measures_table([replace(each, of=facts.part(each.of)) for each in column.measures])
+            table = measures_table(column.measures)
             blocks.append(Rows(table.columns, table.rows, column.heading))
             blocks.append(f"From {column.about}.")
         if column.kind == "published" and "also_reported" in facts.study:

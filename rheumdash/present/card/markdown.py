@@ -7,7 +7,7 @@ from itertools import zip_longest
 from rheumdash.engine.bundle import Bundle
 from rheumdash.present.card.blocks import Block, Rows
 from rheumdash.present.card.content import Card
-from rheumdash.present.findings import measured
+from rheumdash.present.findings import described, measured
 
 
 def card(bundle: Bundle) -> str:
@@ -31,7 +31,7 @@ def markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 def _results(made: Card) -> Rows:
     figures = (
-        [f"{made.about(each)}: {each.name} {measured(each)}".removeprefix(": ") for each in column.headlines]
+        [f"{described(each)}: {each.name} {measured(each)}".removeprefix(": ") for each in column.headlines]
         or ["No result"]
         for column in made.results
     )

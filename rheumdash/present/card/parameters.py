@@ -4,11 +4,13 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import Any, Final, NamedTuple
 
+from rheumdash.engine.findings import Table
 from rheumdash.evidence import data_files
 from rheumdash.models.features import SHOWN_AS
 from rheumdash.simulate import copula
 
 STATUSES: Final = ("published", "derived", "assumed")
+COLUMNS: Final = ("Parameter", "Value", "Status", "Source or reason")
 _MARKS = ("status", "source")
 _OTHER = "Other figures"
 _QUARTILES = (0.25, 0.5, 0.75)
@@ -33,6 +35,13 @@ def of(model: str) -> tuple[Parameter, ...]:
         for parameter in _within(table, names["tables"].get(key) or _spaced(key), key)
     ]
     return (*sorted(found, key=lambda parameter: parameter.group == _OTHER), *_from_survey(model))
+
+
+def for_paper_recipe(model: str) -> Table:
+    """Those that a `default` model's card leaves out."""
+    rows = [each[:5] for each in of(model) if each.paper_only]
+    title = "Parameters that only this recipe needs"
+    return Table(section="cohort", title=title, columns=["About", *COLUMNS], rows=rows)
 
 
 def _within(node: Any, group: str, table: str, key: str = "") -> Iterator[Parameter]:

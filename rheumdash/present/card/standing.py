@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Annotated, Any, Final, Literal
 
 import msgspec
+from msgspec.structs import replace
 
 from rheumdash.engine.bundle import Bundle
 from rheumdash.engine.findings import Measure
@@ -96,6 +97,9 @@ class Facts(msgspec.Struct, frozen=True):
             return ""
         return self.study.get("parts", {}).get(name, sentence_case(name))
 
+    def worded(self, measure: Measure) -> Measure:
+        return replace(measure, of=self.part(measure.of))
+
 
 @dataclass(frozen=True)
 class Column:
@@ -110,7 +114,8 @@ class Column:
     @property
     def headlines(self) -> list[Measure]:
         known = [each for each in self.measures if each.name in DISCRIMINATION and each.value is not None]
-        return known[:_MOST_RESULTS]
+        sources = list(dict.fromkeys(each.how for each in known))
+        return sorted(known, key=lambda each: sources.index(each.how))[:_MOST_RESULTS]
 
 
 def verdict(facts: Facts) -> str:
@@ -145,8 +150,8 @@ def columns(bundle: Bundle, facts: Facts) -> list[Column]:
         "published",
         "Published: the paper's model",
         study["cohort"],
-        msgspec.convert(study["reported"], list[Measure]),
-        "The authors did not release their model. These are not this model's results.",
+        [facts.worded(each) for each in msgspec.convert(study["reported"], list[Measure])],
+        "Not this model's results: the authors did not release theirs.",
     )
     pipeline = Column(
         "simulated",
@@ -180,5 +185,5 @@ def _ours(bundle: Bundle, facts: Facts) -> tuple[list[Measure], list[Measure]]:
     if again := facts.recalibrated:
         by_source[again.simulated] += again.cross_validated.discrimination("", "after recalibration")
     for measure in trained:
-        by_source[facts.simulated or "simulated" in measure.how].append(measure)
+        by_source[facts.simulated or "simulated" in measure.how].append(facts.worded(measure))
     return by_source[True], by_source[False]

@@ -1,6 +1,7 @@
 """A model's card as HTML: its standing at a glance, then its sections, folded."""
 
 from html import escape
+from itertools import groupby
 
 from rheumdash.engine.findings import Measure
 from rheumdash.learn.glossary import mark
@@ -10,7 +11,7 @@ from rheumdash.present.card.blocks import Block, Rows
 from rheumdash.present.card.content import Card
 from rheumdash.present.card.parameters import STATUSES
 from rheumdash.present.card.standing import Column
-from rheumdash.present.findings import measured, sentence_case
+from rheumdash.present.findings import described, measured, sentence_case
 from rheumdash.present.markup import Html
 
 # Every column's results are drawn on this one scale, which starts a little below chance.
@@ -18,35 +19,45 @@ _LOWEST, _CHANCE = 0.4, 0.5
 
 
 def results(card: Card) -> Html:
-    columns = "".join(_column(card, each) for each in card.results)
+    columns = "".join(map(_column, card.results))
     return Html(f'<div class="rd-results">{mark(columns)}</div>')
 
 
-def _column(card: Card, column: Column) -> str:
+def _column(column: Column) -> str:
     measures = column.headlines
-    body = '<p class="rd-no-result">No result</p>'
-    if measures:
-        names = " or ".join(dict.fromkeys(each.name for each in measures))
-        axis = f"<span {_at(_CHANCE)}>chance</span><span {_at(1)}>1</span>"
-        scale = f'<td><div class="rd-track rd-axis" aria-hidden="true">{axis}</div></td>'
-        head = f"<th>Measured</th>{scale}<th>{escape(names)}</th>"
-        body = markup.framed("rd-table", head, "".join(_result(card, each) for each in measures))
+    body = _table(measures) if measures else '<p class="rd-no-result">No result</p>'
     return (
         f'<section class="rd-result rd-{column.kind}{" rd-empty" * (not measures)}">'
         f'<h2>{escape(column.heading)}</h2><p class="rd-quiet">{escape(sentence_case(column.about))}</p>'
-        f'{body}<p class="rd-quiet">{escape(column.note)}</p></section>'
+        f'{body}<p class="rd-remark">{escape(column.note)}</p></section>'
     )
 
 
-def _result(card: Card, measure: Measure) -> str:
+def _table(measures: list[Measure]) -> Html:
+    """Where several parts of a model were measured in one way, that way is named once, above them."""
+    rows, mixed = [], len({each.name for each in measures}) > 1
+    for how, members in groupby(measures, lambda each: each.how):
+        alike = list(members)
+        if len(alike) > 1:
+            rows.append(f'<tr class="rd-how"><th colspan="3">{escape(sentence_case(how))}</th></tr>')
+        for each in alike:
+            label = each.of if len(alike) > 1 else described(each)
+            rows.append(_result(f"{label} ({each.name})" if mixed else label, each))
+    axis = f"<span {_at(_CHANCE)}>chance</span><span {_at(1)}>1</span>"
+    scale = f'<td class="rd-scale"><div class="rd-track rd-axis" aria-hidden="true">{axis}</div></td>'
+    head = f"<td></td>{scale}<th>{'Result' if mixed else escape(measures[0].name)}</th>"
+    return markup.framed("rd-table", head, "".join(rows))
+
+
+def _result(label: str, measure: Measure) -> str:
     marks = f'<i class="rd-chance" {_at(_CHANCE)}></i>'
     if measure.low is not None and measure.high is not None:
         marks += f'<i class="rd-span" {_at(measure.low, measure.high)}></i>'
     marks += f'<i class="rd-dot" {_at(measure.value or 0)}></i>'
     value, _, interval = measured(measure).partition(" ")
     return (
-        f'<tr><th scope="row">{escape(card.about(measure))}</th>'
-        f'<td><div class="rd-track" aria-hidden="true">{marks}</div></td>'
+        f'<tr><th scope="row">{escape(label)}</th>'
+        f'<td class="rd-scale"><div class="rd-track" aria-hidden="true">{marks}</div></td>'
         f"<td>{markup.stacked(markup.bold(value), interval, ' ')}</td></tr>"
     )
 

@@ -19,19 +19,21 @@ _MOST_LEVEL_COLUMNS = 6
 
 
 def draw(found: Lines | Bars | Grid | Swarm, beside: Sequence[AnyFigure] = ()) -> Any:
-    """`beside` are the figures that it will be compared with."""
+    """Its axes also cover the like figures `beside` it, so that the eye can compare them."""
     match found:
         case Lines():
             return findings_lines.draw(found, [other for other in beside if isinstance(other, Lines)])
         case Bars():
-            return _bars(found)
+            return _bars(found, [other for other in beside if isinstance(other, Bars)])
         case Grid():
             return _grid(found)
         case Swarm():
-            return findings_swarm.draw(found)
+            return findings_swarm.draw(found, [other for other in beside if isinstance(other, Swarm)])
 
 
-def _bars(found: Bars) -> Any:
+def _bars(found: Bars, beside: Sequence[Bars]) -> Any:
+    alike = [each for other in beside if other.label == found.label for each in other.series]
+    reach = style.covering(part for each in alike for part in (each.values, each.low, each.high))
     labels, several = list(found.categories), len(found.series) > 1
     row = style.row_height(labels, max(25, 10 + 11 * len(found.series)))
     return figure(
@@ -41,7 +43,7 @@ def _bars(found: Bars) -> Any:
         legend=style.LEGEND,
         hovermode="closest",
         shapes=[] if found.reference is None else [style.upright(found.reference)],
-        xaxis=style.axis(found.label, showgrid=True),
+        xaxis=style.axis(found.label, showgrid=True, **reach),
         yaxis=style.rows_axis(labels),
     )
 

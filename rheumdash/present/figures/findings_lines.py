@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from rheumdash.engine.arrays import Floats
 from rheumdash.engine.findings import Line, Lines
 from rheumdash.present.figures import findings_style as style
 from rheumdash.present.figures.base import Trace, band, figure, line
@@ -20,7 +21,6 @@ _MOST_BANDS = 4
 
 
 def draw(found: Lines, beside: Sequence[Lines] = ()) -> Any:
-    """The axes also cover those figures `beside` it that have the same labels, so the eye can compare."""
     series, references = count(), count()
     traces = [
         _reference(each, next(references)) if each.style == "reference" else _series(each, next(series))
@@ -35,7 +35,7 @@ def draw(found: Lines, beside: Sequence[Lines] = ()) -> Any:
         for each in other.lines
     ]
     x = np.concatenate([[], *(floats(each.x) for each in alike)])
-    y = np.concatenate([[], *(floats(part) for each in alike for part in (each.y, each.low, each.high))])
+    y = [part for each in alike for part in (each.y, each.low, each.high)]
     scattered = any(each.style == "points" for each in found.lines)
     return figure(
         [*bands, *traces],
@@ -45,18 +45,17 @@ def draw(found: Lines, beside: Sequence[Lines] = ()) -> Any:
         hovermode="closest" if scattered else "x unified",
         shapes=[style.upright(at) for at in found.marks.values()],
         annotations=[_mark(name, at, place, x) for place, (name, at) in enumerate(found.marks.items())],
-        xaxis=style.axis(found.x_label, hoverformat=style.hover_format(x.tolist()), **_covering(x)),
-        yaxis=style.axis(found.y_label, **_covering(y)),
+        xaxis=style.axis(
+            found.x_label,
+            hoverformat=style.hover_format(x.tolist()),
+            **style.covering(each.x for each in alike),
+        ),
+        yaxis=style.axis(found.y_label, **style.covering(y)),
     )
 
 
 def _has_band(each: Line) -> bool:
     return each.style in ("line", "step") and len(each.low) > 0
-
-
-def _covering(values: np.ndarray) -> dict[str, Any]:
-    known = values[np.isfinite(values)]
-    return {"autorangeoptions": {"include": [float(known.min()), float(known.max())]}} if len(known) else {}
 
 
 def _series(each: Line, place: int) -> Trace:
@@ -99,7 +98,7 @@ def _band(each: Line, trace: Trace) -> Trace:
     return shaded | {"legendgroup": trace["legendgroup"]}
 
 
-def _mark(name: str, at: float, place: int, x: np.ndarray) -> dict[str, Any]:
+def _mark(name: str, at: float, place: int, x: Floats) -> dict[str, Any]:
     """Each label has a line of its own, and stands on the side of its mark that has more room."""
     return {
         "x": at,

@@ -1,6 +1,7 @@
 """What the figures of findings share. Findings can come from a visitor's file, so no text is trusted."""
 
 import textwrap
+from collections.abc import Iterable
 from dataclasses import dataclass
 from html import escape
 from typing import Any, Final
@@ -14,8 +15,11 @@ from rheumdash.present import palette
 from rheumdash.present.figures.base import titled
 from rheumdash.present.findings import decimals
 
-_COLOURS = tuple(palette.CLASS_COLOURS[name] for name in ("tnf", "b_cell", "il6", "t_cell", "jak"))
-_DASHES = ("solid", "dash", "dashdot", "longdash", "6px,2px", "longdashdot")
+_COLOURS = (
+    *(palette.CLASS_COLOURS[name] for name in ("tnf", "b_cell", "il6", "t_cell", "jak")),
+    palette.WORSE,
+)
+_DASHES = ("solid", "7px,3px", "9px,2px,2px,2px", "13px,3px", "4px,2px", "2px,2px")
 _MARKERS = ("circle", "square", "diamond", "triangle-up", "x", "triangle-down")
 _PATTERNS = ("", "/", ".", "x", "-", "\\")
 _MOST_LINES_IN_A_LABEL = 2
@@ -75,6 +79,13 @@ def row_height(labels: list[str], least: int) -> int:
 
 def floats(numbers: Numbers) -> Floats:
     return np.array(numbers, dtype=float)
+
+
+def covering(parts: Iterable[Numbers]) -> dict[str, Any]:
+    """Makes an axis reach all these values, whether or not they are drawn on it."""
+    values = np.concatenate([[], *map(floats, parts)])
+    known = values[np.isfinite(values)]
+    return {"autorangeoptions": {"include": [float(known.min()), float(known.max())]}} if len(known) else {}
 
 
 def whiskers(values: Numbers, low: Numbers, high: Numbers, colour: str) -> dict[str, Any]:

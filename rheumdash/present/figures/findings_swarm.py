@@ -1,6 +1,6 @@
 """The SHAP summary: a row an input, and in it a mark for each band of patients."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,12 +14,13 @@ from rheumdash.present.findings import with_intervals
 from rheumdash.present.palette import faded
 
 _KINDS = {
-    "Lower values, or no": (style.colour_of(""), "triangle-down"),
+    "Lower or no": (style.colour_of(""), "triangle-down"),
     "Middle": (palette.NEUTRAL, "circle"),
-    "Higher values, or yes": (palette.WORSE, "triangle-up"),
-    "Categories": (palette.PATIENT, "diamond"),
+    "Higher or yes": (palette.WORSE, "triangle-up"),
+    "Category": (palette.PATIENT, "diamond"),
 }
 _LOWER, _MIDDLE, _HIGHER, _CATEGORY = _KINDS
+_ANSWERS = {"No": -1.0, "Yes": 1.0}
 
 
 class _Mark(NamedTuple):
@@ -33,11 +34,12 @@ class _Mark(NamedTuple):
     hover: str
 
 
-def draw(found: Swarm) -> Any:
+def draw(found: Swarm, beside: Sequence[Swarm] = ()) -> Any:
     rows = [list(_marks(bands, row)) for row, bands in enumerate(found.inputs)]
     marks = [mark for row in rows for mark in row]
     traces = [_trace(kind, own) for kind in _KINDS if (own := [mark for mark in marks if mark.kind == kind])]
-    ends = [0, *(end for mark in marks for end in (mark.low, mark.high))]
+    alike = [bands for other in (found, *beside) if other.label == found.label for bands in other.inputs]
+    ends = [0, *(end for bands in alike for mark in _marks(bands, 0) for end in (mark.low, mark.high))]
     room = 0.22 * (max(ends) - min(ends)) or 1
     names = [bands.name for bands in found.inputs]
     return figure(
@@ -54,14 +56,14 @@ def draw(found: Swarm) -> Any:
 
 def _marks(bands: Bands, row: int) -> Iterator[_Mark]:
     last = len(bands.labels) - 1
-    ordered = any(label in ("No", "Yes", "no", "yes") or label[-1:].isdigit() for label in bands.labels)
+    ordered = any(label in _ANSWERS or label[-1:].isdigit() for label in bands.labels)
     figures = np.array([floats(part) for part in (bands.median, bands.low, bands.high, bands.share)])
     shown = with_intervals(bands.median, bands.low, bands.high)
     for place in np.flatnonzero(np.isfinite(figures).all(axis=0)).tolist():
-        from_middle = place - last / 2
-        kind = _LOWER if from_middle < 0 else _HIGHER if from_middle > 0 else _MIDDLE
+        label, from_middle = bands.labels[place], place - last / 2
+        side = _ANSWERS.get(label, from_middle)
+        kind = _LOWER if side < 0 else _HIGHER if side > 0 else _MIDDLE
         median, low, high, share = figures[:, place].tolist()
-        label = bands.labels[place]
         hover = f"{inert(bands.name)}: {inert(label)}<br>{share:.0%} of patients<br>{shown[place]}"
         height = row - 0.5 * from_middle / max(last, 2)
         yield _Mark(kind if ordered else _CATEGORY, height, median, low, high, share, label, hover)
@@ -79,7 +81,7 @@ def _trace(kind: str, marks: list[_Mark]) -> Trace:
         "marker": {
             "color": colour,
             "symbol": symbol,
-            "size": (6 + 7 * np.clip(shares, 0, 1) ** 0.5).tolist(),
+            "size": (7.5 + 4 * np.clip(shares, 0, 1) ** 0.5).tolist(),
         },
         "error_x": style.whiskers(medians, low, high, faded(colour, 0.45)),
         "hovertext": hovers,
