@@ -6,6 +6,7 @@ of a child process whose output is discarded are seen too.
 
 import os
 import sys
+import tempfile
 
 LOG = os.open(os.environ["WATCH_LOG"], os.O_WRONLY | os.O_APPEND)
 CALLS = {
@@ -30,5 +31,7 @@ def watch(event, args):
         os.write(LOG, f"WROTE {args[0]}\n".encode())
 
 
+# Python tries the temporary folder once, with four bytes of its own. That is done before the watch begins.
+tempfile.gettempdir()
 sys.dont_write_bytecode = True
 sys.addaudithook(watch)
