@@ -59,7 +59,7 @@ def read(data: bytes) -> GuidedCase:
     patient = _checked(case.patient, "The patient")
     if case.what_if and VIEWS[case.view].page != "drug-choice":
         raise CaseError("A what-if goes only with a view from the Drug choice page.")
-    if fixed := case.what_if.keys() & {"id", "diagnosis", "visits"}:
+    if fixed := case.what_if.keys() - (PATIENT_FIELDS.keys() - {"id", "diagnosis"}):
         raise CaseError(f"A what-if cannot change {quoted(min(fixed))}.")
     tried = _checked(changed(patient, case.what_if), "The what-if") if case.what_if else patient
     return replace(case, patient=patient, what_if={name: tried.get(name) for name in case.what_if})

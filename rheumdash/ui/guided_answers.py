@@ -7,10 +7,10 @@ import streamlit as st
 from rheumdash.clinical.patients import Record
 from rheumdash.learn.cases import VIEWS
 from rheumdash.models.what_if import changed
-from rheumdash.present import drug_views, figures, response_views, sentences
+from rheumdash.present import drug_views, response_views, sentences
 from rheumdash.present.case_text import Lesson
 from rheumdash.present.markup import Html
-from rheumdash.ui import drug_tabs, parts, state
+from rheumdash.ui import drug_tabs, parts, result_charts, state
 from rheumdash.ui.drug_tabs import Plan
 
 
@@ -67,30 +67,12 @@ def _nonresponse(lesson: Lesson, whole: Record) -> None:
     st.html(drug_views.nonresponse_plot(whole["nonresponse"], lesson.tried["drug"]))
 
 
-def _survival(lesson: Lesson, whole: Record) -> None:
-    parts.chart(
-        figures.survival(whole["mortality"], lesson.shelf["mortality"].facts["groups"]),
-        "Survival of the three risk groups, this patient and the general population",
-    )
-
-
-def _flare(_: Lesson, whole: Record) -> None:
-    result = whole["flare"]
-    ahead, so_far = st.columns([2, 3], gap="medium")
-    with ahead:
-        parts.chart(figures.flare_ahead(result), "Chance of a flare by 3, 6, 9 and 12 months")
-    with so_far:
-        parts.chart(
-            figures.flare_history(result["history"], 12), "The forecast at each visit, with BASDAI and ASDAS"
-        )
-
-
 _CHARTS: dict[str, Callable[[Lesson, Record], None]] = {
     "drug_choice": _drugs,
     "steroid_dose": _steroid,
     "missing_inputs": _missing,
     "tnfi_response": _response,
     "nonresponse": _nonresponse,
-    "mortality": _survival,
-    "flare": _flare,
+    "mortality": lambda _, whole: result_charts.survival(whole["mortality"]),
+    "flare": lambda _, whole: result_charts.flare(whole["flare"]),
 }

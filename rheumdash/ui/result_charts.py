@@ -1,0 +1,34 @@
+"""The charts that a result page and a guided case both draw."""
+
+import streamlit as st
+
+from rheumdash.clinical.patients import Record
+from rheumdash.present import figures
+from rheumdash.ui import parts, state
+
+_FLARE_AS_IN_PAPER = (
+    "This model follows its paper: it scores whether a patient ever flares, with the classes weighted "
+    "equally, so its figures run high until it is recalibrated. An unknown value counts as zero."
+)
+
+
+def survival(result: Record) -> None:
+    groups = state.shelf()["mortality"].facts["groups"]
+    parts.chart(
+        figures.survival(result, groups),
+        "Survival of the three risk groups, this patient and the general population",
+    )
+    st.html(figures.numbers_at_risk(groups))
+
+
+def flare(result: Record, months: int = 12) -> None:
+    ahead, so_far = st.columns([2, 3], gap="medium")
+    with ahead:
+        parts.chart(figures.flare_ahead(result), "Chance of a flare by 3, 6, 9 and 12 months")
+    with so_far:
+        parts.chart(
+            figures.flare_history(result["history"], months),
+            "The forecast at each visit, with BASDAI and ASDAS",
+        )
+    if state.shelf()["flare"].facts.get("recipe") == "paper":
+        parts.quiet(_FLARE_AS_IN_PAPER)

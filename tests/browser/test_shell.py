@@ -1,0 +1,87 @@
+import json
+import shutil
+import sys
+
+import pytest
+from playwright.sync_api import expect
+
+from rheumdash.engine import storage
+from rheumdash.models.shelf import SHIPPED
+from rheumdash.paths import ARTIFACTS
+from tests.browser.driver import Dashboard, serve
+
+
+def test_a_reload_loses_only_what_the_banner_warned_of(visit):
+    user = visit("patient")
+    warning = user.page.locator(".rd-yours")
+    expect(warning).to_be_empty()
+    user.upload("p.json", json.dumps({"diagnosis": "ra", "age": 47, "sex": "male"}).encode())
+    expect(warning).to_have_text(
+        "A reload clears your patient. Download what you need from the Patient page."
+    )
+    user.go("Clinic list")
+    user.upload("list.csv", b"id,diagnosis,age,sex\nA1,ra,50,female\nA2,ra,60,male\n")
+    expect(warning).to_contain_text("A reload clears your patient and list.")
+    user.go("Your data")
+    user.page.get_by_role("button", name="Load a model").click()
+    models = storage.to_zip({"flare": SHIPPED["flare"]}, {"flare": ""})
+    file = {"name": "models.zip", "mimeType": "application/zip", "buffer": models}
+    user.page.locator(".st-key-model_drop input").set_input_files(file)
+    expect(warning).to_contain_text("Your own model in use: axSpA flare.")
+    user.go("Clinic list")
+    expect(warning).to_contain_text("A reload clears your patient, list and model.")
+    user.page.reload()
+    expect(user.banner).to_contain_text("Fictional sample")
+    expect(user.main).to_contain_text("Clinic list · fictional sample")
+    expect(warning).to_be_empty()
+
+
+def test_a_damaged_model_stops_only_what_needs_it(browser, tmp_path):
+    shutil.copytree(ARTIFACTS, tmp_path, dirs_exist_ok=True)
+    (tmp_path / "infection" / "arrays.npz").write_bytes(b"cut short")
+    damaged = (
+        "import sys, pathlib; from rheumdash import cli; from rheumdash.models import shelf\n"
+        "shelf.ARTIFACTS = pathlib.Path.cwd()\n"
+        "cli.main(sys.argv[1:])"
+    )
+    with serve(tmp_path, [sys.executable, "-c", damaged, "--no-browser", "--port"]) as server:
+        user = Dashboard(browser, server.url)
+        problem = user.page.locator(".rd-problem")
+        expect(problem).to_contain_text("infection cannot be used")
+        expect(user.main).to_contain_text("Lezcano-Valverde")
+        user.press("Older, on steroids")
+        expect(problem).to_contain_text("infection cannot be used")
+        user.go("Mortality")
+        expect(user.answer).to_contain_text("alive in five years")
+        user.close()
+    assert "Traceback" not in server.log.read_text()
+
+
+def test_ten_pages_fit_the_bar_and_a_term_opens_by_touch_and_keyboard(visit):
+    user = visit("tnfi-response", has_touch=True)
+    expect(user.page.get_by_test_id("stTopNavLink").filter(visible=True)).to_have_count(10)
+    term, meaning = user.page.get_by_role("button", name="PPV").first, user.page.locator(":popover-open")
+    term.tap()
+    expect(meaning).to_be_in_viewport(ratio=1)
+    assert "Positive predictive" in meaning.evaluate("box => getComputedStyle(box, '::after').content")
+    user.page.keyboard.press("Escape")
+    expect(meaning).to_have_count(0)
+    term.press("Enter")
+    expect(meaning).to_be_visible()
+
+
+def test_presenting_enlarges_type_and_charts_on_every_page(visit):
+    def sizes():
+        type_size = user.answer.evaluate("text => parseFloat(getComputedStyle(text).fontSize)")
+        return type_size, user.page.locator(".main-svg").first.bounding_box()["height"]
+
+    user = visit("mortality", viewport={"width": 1920, "height": 1080})
+    enlarged = [1.4 * size for size in sizes()]
+    user.page.get_by_text("Present", exact=True).click()
+    user.settle()
+    user.go("Start")
+    user.go("Mortality")
+    user.wait_until(lambda: list(sizes()) == pytest.approx(enlarged, rel=0.02), "larger type and charts")
+    chart = user.page.locator(".main-svg").first.bounding_box()
+    frame = user.page.locator(".stElementContainer:has(.main-svg)").first.bounding_box()
+    assert chart == pytest.approx(frame, abs=4)
