@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, Final
 
+import numpy as np
+
 from rheumdash.intake.cells import Table, cell_of
 from rheumdash.intake.limits import IntakeError
 from rheumdash.intake.text import is_unknown, quoted, squash, text_of
@@ -33,5 +35,7 @@ def without_version(table: Table) -> Table:
     """The patients' own columns, if this release can read them."""
     columns = dict(table.columns)
     for header in filter(names_version, table.columns):
-        check_versions(columns.pop(header).distinct)
+        # In a broken row the cell may hold its neighbour's value, which is that row's problem alone.
+        sound = np.delete(np.arange(len(table)), list(table.broken))
+        check_versions(columns.pop(header).take(sound).distinct)
     return replace(table, columns=columns)

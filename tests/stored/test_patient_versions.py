@@ -61,6 +61,11 @@ def test_nothing_else_passes_for_version_1(version):
         intake.read_records([PATIENT | {"format_version": version}])
 
 
+def test_a_value_pushed_into_the_version_column_spoils_only_its_row():
+    reading = intake.read(b"diagnosis,age,sex,crp_mg_l,format_version\nra,50,female,,1\nra,60,male,4,5,1")
+    assert (reading.patients.records(), reading.problems[0].row) == ([PATIENT], 3)
+
+
 def test_the_command_scores_nobody_from_a_newer_file(tmp_path, capsys):
     (file := tmp_path / "later.json").write_text(json.dumps(PATIENT | {"format_version": 2}))
     assert cli.main(["predict", str(file)]) == 2
