@@ -42,7 +42,7 @@ def overview() -> None:
         "### Show it to a room\nThe tour follows two patients through the pages. "
         "For a projector, turn on **Present**."
     )
-    showing.button("Take the five-minute tour", on_click=tour.go_to, args=(0,))
+    showing.button("Take the five-minute tour", on_click=tour.go_to, args=(0,), wrap=True)
 
 
 def glossary() -> None:

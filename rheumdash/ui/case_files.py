@@ -125,6 +125,7 @@ def _declared_made_up(patient: state.Case) -> bool:
         "This patient is made up, and not based on a real person",
         patient.record in made_up,
         key=f"case_fictional_{patient.number}",
+        wrap=True,
     )
     patient.drafts["made_up"] = [patient.record] * declared
     return declared

@@ -23,7 +23,7 @@ def follow(page: str) -> str:
     if page != "learn" and (lesson := {key: link[key] for key in ("case", "experiment") if key in link}):
         to_learn(lesson)
     if "tour" in link:
-        from rheumdash.ui import tour  # Most visits never need it.
+        from rheumdash.ui import tour  # It imports this module.
 
         if link["tour"] not in tour.STEP_NUMBERS:
             return unknown("step of the tour")

@@ -48,7 +48,7 @@ def go_to(position: int) -> None:
     step = STEPS[position]
     scenario = dict(step.what_if) if step.what_if else None
     state.follow(_Tour(position), state.Case(sample(step.sample), "sample", scenario=scenario))
-    state.preset({"drug_tab": "Why this risk"} if step.page == "drug-choice" else {})
+    state.preset({"drug_tab": "Why this risk", "field_lead": "Pooled"} if step.page == "drug-choice" else {})
     st.switch_page(links.script_of(step.page))
 
 
