@@ -2,6 +2,8 @@ import csv
 import io
 import json
 import re
+import shutil
+import signal
 import subprocess
 import sys
 from functools import reduce
@@ -11,8 +13,9 @@ import pandas as pd
 import pytest
 
 import rheumdash
+from rheumdash import intake
 from rheumdash.cli import main
-from rheumdash.paths import HOME, SAMPLE_PATIENTS
+from rheumdash.paths import ARTIFACTS, HOME, SAMPLE_PATIENTS
 
 OLDER = SAMPLE_PATIENTS / "ra_older_on_steroids.json"
 LIST = "id,diagnosis,age,sex,das28_esr\n007,ra,61,female,5.2\n=1+1,axspa,40,male,\n"
@@ -117,6 +120,11 @@ def test_an_ambiguous_column_names_the_option_that_settles_it(run, file):
         (["predict", OLDER, "--local-rate", "80"], "0.1% to 50%"),
         (["predict", OLDER, "--out", OLDER], "file being read"),
         (["validate", "mortality", OLDER], "followup_years"),
+        (["validate", "flare", OLDER, "--setting", "united-states"], "infection model only"),
+        (["validate", "flare", OLDER, "--intercept-only"], "goes with --recalibrate"),
+        (["validate", "flare", "unread.csv", "--recalibrate", OLDER], "needs a folder"),
+        (["train", "flare", "unread.csv", "--out", OLDER / "models"], "needs a folder"),
+        (["predict", OLDER, "--artifacts", OLDER], "not a whole zip file"),
         (["report", SAMPLE_PATIENTS / "clinic_list.csv", "--out", "never.pdf"], "one patient"),
     ],
 )
@@ -134,7 +142,9 @@ def test_report_writes_the_librarys_pdf(run, tmp_path):
 def test_simulate_train_and_validate_keep_a_simulation_marked(run, tmp_path):
     cohort, models = tmp_path / "cohort.csv", tmp_path / "models"
     assert run("simulate", "tnfi_response", "--n", 800, "--seed", 2, "--out", cohort)[0] == 0
-    assert run("train", "tnfi_response", cohort, "--out", models, "--quick")[0] == 0
+    code, out, err = run("train", "tnfi_response", cohort, "--out", models, "--quick")
+    shares = [int(share) for share in re.findall(r"(\d+)% +\d+ s", err)]
+    assert (code, out, shares[0], shares[-1], sorted(shares)) == (0, b"", 0, 100, shares)
     measures = json.loads(
         run("validate", "tnfi_response", cohort, "--artifacts", models, "--format", "json")[1]
     )
@@ -142,6 +152,65 @@ def test_simulate_train_and_validate_keep_a_simulation_marked(run, tmp_path):
     assert 0 < measures["events"] < 800
     assert measures["auroc"] > 0.6
     assert "simulated" in measures["trained_on"]
+    assert any("flatter" in warning for warning in measures["warnings"])
+
+
+@pytest.fixture(scope="module")
+def registry(tmp_path_factory):
+    path = tmp_path_factory.mktemp("registry") / "cohort.csv"
+    path.write_bytes(intake.write_csv(rheumdash.simulate_cohort("infection", 500, 4)))
+    return path
+
+
+def test_a_recalibrated_model_is_used_from_its_folder_or_a_zip(run, registry, tmp_path):
+    words = ("validate", "infection", registry, "--format", "json")
+    code, out, _ = run(*words, "--local-rate", 2, "--recalibrate", tmp_path / "mine")
+    before = json.loads(out)
+    assert (code, before["predicted"]) == (0, pytest.approx(0.02, abs=0.003))
+    zipped = shutil.make_archive(tmp_path / "mine", "zip", tmp_path / "mine")
+    after = json.loads(run(*words, "--artifacts", zipped)[1])
+    assert after["version"] == before["recalibration"]["version"]
+    assert after["predicted"] == pytest.approx(after["observed"], abs=1e-3)
+
+
+def test_too_few_events_are_still_validated_but_nothing_is_saved(run, registry, file, tmp_path):
+    few = file("\n".join(registry.read_text().splitlines()[:81]))
+    code, out, err = run("validate", "infection", few, "--recalibrate", tmp_path / "mine")
+    assert (code, (tmp_path / "mine").exists()) == (2, False)
+    assert b"Of 80 simulated patients" in out
+    assert "needs 20 patients with the outcome" in err
+
+
+def test_an_interrupted_run_says_one_line_and_keeps_the_earlier_model(run, registry, tmp_path, monkeypatch):
+    earlier = shutil.copytree(ARTIFACTS / "infection", tmp_path / "infection")
+    files = {each.name: each.read_bytes() for each in earlier.iterdir()}
+
+    def ctrl_c_part_way(line):
+        if "%" in line and not line.strip().startswith("0%"):
+            signal.raise_signal(signal.SIGINT)
+
+    monkeypatch.setattr("rheumdash.cli.cohorts.say", ctrl_c_part_way)
+    assert run("train", "infection", registry, "--out", tmp_path, "--quick") == (130, b"", "Stopped.\n")
+    assert {each.name: each.read_bytes() for each in earlier.iterdir()} == files
+    assert list(tmp_path.iterdir()) == [earlier]
+
+
+def test_without_the_train_extra_recalibration_works_and_training_says_how_to_add_it(registry, tmp_path):
+    code = f"""
+import sys
+sys.modules.update(dict.fromkeys("catboost imblearn joblib lightgbm sklearn sksurv xgboost".split()))
+from rheumdash.cli import main
+from rheumdash.train.entry import is_installed
+on = ["infection", {str(registry)!r}]
+codes = main(["validate", *on, "--recalibrate", "mine"]), main(["train", *on, "--out", "never"])
+print(*codes, is_installed())
+"""
+    done = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, cwd=tmp_path, check=True
+    )
+    assert done.stdout.endswith("0 2 False\n")
+    assert 'pip install ".[train]"' in done.stderr
+    assert [each.name for each in tmp_path.iterdir()] == ["mine"]
 
 
 def test_predicting_needs_no_training_library_and_no_streamlit():

@@ -13,8 +13,8 @@ from rheumdash.evaluate.survival import split_into_intervals
 
 # Assumed: in each interval, the model's own course over time weighs as much as this many local events.
 _EVENTS_OF_THE_MODEL = 10
-# An interval whose log-odds lies this far below the first has no risk of its own.
-_NO_RISK = -20
+# An interval whose log-odds lies this far below the first was given no risk of its own.
+_NO_RISK = -5
 
 
 def log_odds_of(risk: Floats) -> Floats:

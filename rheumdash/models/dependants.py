@@ -92,6 +92,17 @@ def _tnfi_response(change: Change) -> Bundle:
     return _with_facts(bundle, groups=groups)
 
 
+def _nonresponse(change: Change) -> Bundle:
+    """A `paper` bundle notes where a drug's figure is no patient's own risk, which may have changed."""
+    facts, notes = change.new.facts, {}
+    for drug, note in facts.get("notes", {}).items():
+        if not facts["fits"][drug]["served"]:
+            notes[drug] = f"There is no model for {drug}. Its figure is one recalibrated rate for everybody."
+        elif facts["recalibrations"][-1]["corrections"][drug]["fitted"] == "nothing of its own":
+            notes[drug] = note
+    return _with_facts(change.new, notes=notes)
+
+
 def _mortality(change: Change) -> Bundle:
     """Patients keep their groups, and each group's curve moves as a patient's with that curve would."""
     bundle, line, predictor = change.new, change.lines["hazard"], change.old.predictors["hazard"]
@@ -123,5 +134,6 @@ def _moved(
 _ALIGN: Final[dict[str, Callable[[Change], Bundle]]] = {
     "infection": _infection,
     "tnfi_response": _tnfi_response,
+    "nonresponse": _nonresponse,
     "mortality": _mortality,
 }

@@ -82,6 +82,11 @@ def forecast(
 
     predictions, risks, given, more_groups = _READERS[model](patients, column)
     imputed = Counter(chain.from_iterable(names for tree in trees for names in tree["imputed"]()))
+    if model == "tnfi_response":
+        # Each patient is measured by their own drug's predictor, so what only the class's uses is no gap.
+        own = {name for group in given if group != "all" for name in bundle.predictors[group].features}
+        for name in set(bundle.predictors["all"].features) - own:
+            del imputed[name]
     predictions = replace(predictions, patient=outcomes.owners(patients))
     return Forecasts(predictions, risks, given, subgroups(model, patients) | more_groups, imputed)
 

@@ -111,19 +111,21 @@ def _plan(made: Forecasts, bundle: Bundle, intercept_only: bool) -> _Plan:
             f"This cohort has {with_it:,} and {without:,}."
         )
 
-    def bearable(name: str) -> Fitted:
-        fewer = min(trials[name].sides)
-        if fewer >= FEWEST_FOR_SLOPE and not intercept_only and np.ptp(trials[name].log_odds) > 1e-6:
-            if Correction.fitted(trials[name], course, None).clearly_rises:
-                return "intercept and slope"
-            if name == _POOLED:
-                raise CohortError(
-                    "The model ranks these patients no better than chance, and recalibration cannot mend "
-                    "that. Check how the outcome is coded, or train a model on this cohort."
-                )
+    def bearable(own: Trials) -> Fitted:
+        fewer = min(own.sides)
+        may_slope = fewer >= FEWEST_FOR_SLOPE and not intercept_only and np.ptp(own.log_odds) > 1e-6
+        if may_slope and Correction.fitted(own, course, None).clearly_rises:
+            return "intercept and slope"
         return "intercept" if fewer >= FEWEST_FOR_INTERCEPT else "nothing of its own"
 
-    return _Plan(trials, {name: bearable(name) for name in trials}, course)
+    fitted = {name: bearable(own) for name, own in trials.items()}
+    could_tell = min(with_it, without) >= FEWEST_FOR_SLOPE and not intercept_only
+    if could_tell and "intercept and slope" not in fitted.values():
+        raise CohortError(
+            "The model ranks these patients no better than chance, and recalibration cannot mend that. "
+            "Check how the outcome is coded, train a model on this cohort, or correct the level only."
+        )
+    return _Plan(trials, fitted, course)
 
 
 def _corrected(bundle: Bundle, lines: Mapping[str, Correction]) -> Bundle:

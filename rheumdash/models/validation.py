@@ -120,7 +120,7 @@ def _require_both_outcomes(seen: Predictions) -> None:
 
 
 def _sizes_fitted_to(bundle: Bundle) -> set[int]:
-    return {each.get("patients") for each in (bundle.facts, *bundle.facts.get("recalibrations", ()))}
+    return {each.get("patients", 0) for each in (bundle.facts, *bundle.facts.get("recalibrations", ()))}
 
 
 def _commonest_first(made: Forecasts) -> list[str]:
@@ -171,9 +171,3 @@ def _subgroup(name: str, seen: Predictions, seed: int) -> Measures:
             lambda rows: seen.take(rows).discrimination(), seen.patient, seed, bootstrap.RESAMPLES // 2
         ).values()
     return found | {measure: value, "intervals": found["intervals"] | {measure: [low, high]}}
-
-
-def survival_measures(time: Floats, event: Floats, risk: Floats, horizon: int) -> Measures:
-    """`risk` is the predicted risk by `horizon`, in the units of `time`."""
-    seen = Predictions(event, risk, np.arange(len(time)), time, horizon)
-    return counts(seen) | seen.measures()

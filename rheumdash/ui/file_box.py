@@ -111,8 +111,8 @@ def file_box(tray: Tray, name: str, label: str, columns: Sequence[str] | None = 
         required = "diagnosis, age, sex and the outcome" if columns else "diagnosis, age and sex"
         parts.quiet("Your own headers will usually do.", f"Only {required} are required.")
         for title, make, ending in (
-            ("Excel template", partial(intake.template_xlsx, *[columns] * bool(columns)), "template.xlsx"),
-            ("CSV template", partial(intake.template_csv, *[columns] * bool(columns)), "template.csv"),
+            ("Excel template", partial(intake.template_xlsx, columns), "template.xlsx"),
+            ("CSV template", partial(intake.template_csv, columns), "template.csv"),
             ("Data dictionary", dictionary_csv, "data-dictionary.csv"),
         ):
             download(title, make, f"rheumdash-{ending}", width="stretch")

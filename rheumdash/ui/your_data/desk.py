@@ -21,6 +21,7 @@ from rheumdash.simulate import simulators
 from rheumdash.train.entry import trained
 from rheumdash.ui import state
 from rheumdash.ui.file_box import Tray
+from rheumdash.ui.setting import widget_values
 from rheumdash.ui.your_data.jobs import CHECKS, TRAINING, Job, Lane
 
 # Rows are patients, courses or visits. The paper's imputers and support vectors slow with the square of them.
@@ -148,6 +149,9 @@ class Desk:
         others = {name: each for name, each in state.own_models().items() if name != model}
         if bundle:
             self._keep(model, bundle)
+        if bundle and model == "infection":
+            # A setting chosen for the shipped model would override this one's own level.
+            state.preset(widget_values(Setting()))
         state.use_models(others | ({model: bundle} if bundle else {}))
 
     def load(self, name: str, packed: bytes) -> None:
