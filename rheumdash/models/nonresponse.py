@@ -14,7 +14,7 @@ from rheumdash.models.scored import Exclusions, Tree, adults_with, explanation, 
 
 MODELLED: Final = ("adalimumab", "certolizumab", "etanercept", "tocilizumab", "abatacept")
 
-FEATURES: Final = by_name(
+PREDICTORS: Final = (
     Feature("patient_global_mm", 1),
     Feature("physician_global_mm", 1),
     Feature("tjc28", 1),
@@ -25,9 +25,9 @@ FEATURES: Final = by_name(
     Feature("methotrexate", -1, role="choice"),
     Feature("das28", 1, role="context"),
 )
-PREDICTORS: Final = tuple(FEATURES.values())
-# What the paper's recipe starts from, before its filters.
-CANDIDATES: Final = FEATURES | by_name(
+# The paper's recipe starts from more, and filters them.
+FEATURES: Final = by_name(
+    *PREDICTORS,
     Feature("das28_esr", 1),
     Feature("age", 0),
     Feature("sex", 0),
@@ -52,7 +52,7 @@ def with_features(patients: Patients) -> Patients:
 
 def score(patients: Patients, bundle: Bundle, options: Options) -> Tree:
     patients = with_features(patients)
-    applied = {drug: Applied.to(patients, bundle.predictors[drug], CANDIDATES) for drug in MODELLED}
+    applied = {drug: Applied.to(patients, bundle.predictors[drug], FEATURES) for drug in MODELLED}
     figures = {
         drug: bounded(each.predictor.probability, each.margin, each.inputs.variance)
         for drug, each in applied.items()

@@ -77,9 +77,11 @@ def compare_variables(
     """The published rows of a baseline table."""
     rows = []
     for name, variable in variables.items():
-        if variable["status"] != "published":
+        # A simulated file may have been edited, and have lost values or whole columns.
+        values = columns.get(name, np.empty(0))
+        label, values = _label(name), values[~np.isnan(values)]
+        if variable["status"] != "published" or not len(values):
             continue
-        label, values = _label(name), columns[name]
         match variable:
             case {"share": share}:
                 rows.append(compare_share(label, share, size, values))

@@ -11,7 +11,7 @@ from rheumdash.engine.findings import Findings
 from rheumdash.engine.predictor import Predictor
 from rheumdash.evaluate.binary import auroc
 from rheumdash.models import thresholds
-from rheumdash.models.nonresponse import CANDIDATES, MODELLED
+from rheumdash.models.nonresponse import FEATURES, MODELLED
 from rheumdash.train import facts
 from rheumdash.train.paper import (
     infection,
@@ -98,7 +98,7 @@ def _served(run: Run, name: str, drug: nonresponse.Drug) -> tuple[Predictor, dic
 
     own = len(drug.cases) >= nonresponse.FEWEST_COURSES
     source = drug.run if own else run
-    cases = Cases.of(source.patients, [CANDIDATES["age"]], source.patients["ineffective"])
+    cases = Cases.of(source.patients, [FEATURES["age"]], source.patients["ineffective"])
     note = (
         f"There is no model for {name}: {drug.obstacle}. Its figure is the rate in the training cohort's "
         f"courses of {name if own else 'all drugs'}, and is the same for every patient."

@@ -1,6 +1,8 @@
 """Splits that keep each patient on one side, and work on several of them at once."""
 
-from collections.abc import Callable, Sequence
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -40,10 +42,24 @@ def in_parallel(
 ) -> list[_Result]:
     """Each item's result, in order. Progress is reported from the caller's thread."""
     effort.progress(0, step)
-    # Threads, because worker processes would be handed the patients through files on disk.
-    running = Parallel(n_jobs=2, backend="threading", return_as="generator")(map(delayed(task), items))
     results: list[_Result] = []
-    for result in running:
-        results.append(result)
-        effort.progress(len(results) / len(items), step)
+    # Threads, because worker processes would be handed the patients through files on disk.
+    jobs = Parallel(n_jobs=2, backend="threading", return_as="generator")
+    with _filters_kept(), closing(jobs(map(delayed(task), items))) as running:
+        for result in running:
+            results.append(result)
+            effort.progress(len(results) / len(items), step)
     return results
+
+
+@contextmanager
+def _filters_kept() -> Iterator[None]:
+    """scikit-learn's ensembles rebuild the process's warning filters, and in two threads can lose them.
+
+    They then complain of it. So warnings are held back until the filters are restored, and that one dropped.
+    """
+    with warnings.catch_warnings(record=True) as raised:
+        yield
+    for each in raised:
+        if "sklearn.utils.parallel.delayed" not in str(each.message):
+            warnings.warn_explicit(each.message, each.category, each.filename, each.lineno)

@@ -110,7 +110,7 @@ def study(run: Run) -> dict[str, Drug]:
 def _screened(run: Run, name: str) -> Drug:
     patients = nonresponse.with_features(outcomes.given(run.patients, [name]))
     run, drawn = size.within_limit(replace(run, patients=patients), 1000 if run.effort.quick else 2000)
-    features = [feature for feature in nonresponse.CANDIDATES.values() if feature.role != "context"]
+    features = [feature for feature in nonresponse.FEATURES.values() if feature.role != "context"]
     cases = Cases.of(run.patients, features, run.patients["ineffective"])
     obstacle = ""
     if len(cases) < FEWEST_COURSES:

@@ -84,12 +84,12 @@ class Model:
     @classmethod
     def fitted(cls, candidate: Candidate, estimator: Any, cases: Cases) -> Self:
         model = cls(candidate, estimator, cases)
-        estimator.fit(model._design(cases.rows), cases.outcome)
+        estimator.fit(model.design(cases.rows), cases.outcome)
         return model
 
     def score(self, rows: Floats) -> Floats:
         """For prepared rows: log-odds, a ranker's own score, or a regression's prediction."""
-        design, estimator, form = self._design(rows), self.estimator, self.candidate.method.form
+        design, estimator, form = self.design(rows), self.estimator, self.candidate.method.form
         if form == "xgboost":
             return estimator.predict(design, output_margin=True).astype(float)
         if form == "catboost":
@@ -101,7 +101,7 @@ class Model:
         least = LEAST_SHARE if form == "forest" else 1e-15
         return logit(np.clip(estimator.predict_proba(design)[:, 1], least, 1 - least))
 
-    def _design(self, rows: Floats) -> Floats:
+    def design(self, rows: Floats) -> Floats:
         """Trees take rows as they are. The others get amounts standardised, and a column a category."""
         if self.candidate.method.form not in ("linear", "opaque"):
             return rows
