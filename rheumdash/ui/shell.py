@@ -97,15 +97,17 @@ def _banner(status: str) -> Any:
         if st.button("New patient", type="tertiary"):
             state.load({})
             st.switch_page("pages/patient.py")
+        # Without `persist_state`, both would fall to their defaults for one run after `st.switch_page`.
         st.segmented_control(
             "Units",
             ["SI", "Conventional"],
             default="SI",
             required=True,
             key="units",
+            persist_state="session",
             label_visibility="collapsed",
             size="small",
         )
-        if st.toggle("Present", key="presenting"):
+        if st.toggle("Present", key="presenting", persist_state="session"):
             st.html(_PRESENTATION)
     return place

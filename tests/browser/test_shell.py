@@ -57,31 +57,39 @@ def test_a_damaged_model_stops_only_what_needs_it(browser, tmp_path):
     assert "Traceback" not in server.log.read_text()
 
 
-def test_ten_pages_fit_the_bar_and_a_term_opens_by_touch_and_keyboard(visit):
-    user = visit("tnfi-response", has_touch=True)
+def test_the_bar_fits_a_term_opens_without_a_mouse_and_presenting_enlarges(visit):
+    def sizes():
+        type_size = user.answer.evaluate("text => parseFloat(getComputedStyle(text).fontSize)")
+        return [type_size, chart.bounding_box()["height"]]
+
+    user = visit("mortality", has_touch=True)
     expect(user.page.get_by_test_id("stTopNavLink").filter(visible=True)).to_have_count(10)
-    term, meaning = user.page.get_by_role("button", name="PPV").first, user.page.locator(":popover-open")
+
+    term, meaning = (
+        user.page.get_by_role("button", name="risk group").first,
+        user.page.locator(":popover-open"),
+    )
     term.tap()
     expect(meaning).to_be_in_viewport(ratio=1)
-    assert "Positive predictive" in meaning.evaluate("box => getComputedStyle(box, '::after').content")
+    assert "mixes people" in meaning.evaluate("box => getComputedStyle(box, '::after').content")
     user.page.keyboard.press("Escape")
     expect(meaning).to_have_count(0)
     term.press("Enter")
     expect(meaning).to_be_visible()
 
-
-def test_presenting_enlarges_type_and_charts_on_every_page(visit):
-    def sizes():
-        type_size = user.answer.evaluate("text => parseFloat(getComputedStyle(text).fontSize)")
-        return type_size, user.page.locator(".main-svg").first.bounding_box()["height"]
-
-    user = visit("mortality", viewport={"width": 1920, "height": 1080})
-    enlarged = [1.4 * size for size in sizes()]
+    chart = user.page.locator(".main-svg").first
+    enlarged = pytest.approx([1.4 * size for size in sizes()], rel=0.02)
+    user.page.set_viewport_size({"width": 1920, "height": 1080})
     user.page.get_by_text("Present", exact=True).click()
     user.settle()
-    user.go("Start")
+    user.press("Conventional", "radio")
+    user.press("New patient")
+    expect(user.page.locator("html")).to_have_css("font-size", "21px")
+    expect(user.field("crp_mg_l")).to_contain_text("mg/dL")
     user.go("Mortality")
-    user.wait_until(lambda: list(sizes()) == pytest.approx(enlarged, rel=0.02), "larger type and charts")
-    chart = user.page.locator(".main-svg").first.bounding_box()
-    frame = user.page.locator(".stElementContainer:has(.main-svg)").first.bounding_box()
-    assert chart == pytest.approx(frame, abs=4)
+    user.press("Show a sample instead")
+    frame = user.page.locator(".stElementContainer:has(.main-svg)").first
+    user.wait_until(lambda: sizes() == enlarged, "larger type and charts")
+    user.wait_until(
+        lambda: chart.bounding_box() == pytest.approx(frame.bounding_box(), abs=4), "a whole chart"
+    )
