@@ -3,16 +3,12 @@ import streamlit as st
 from rheumdash.clinical.history import COMORBIDITIES
 from rheumdash.models.flare import MONTHS
 from rheumdash.models.options import Options
-from rheumdash.present import figures, sentences
-from rheumdash.ui import inputs, parts, state
+from rheumdash.present import sentences
+from rheumdash.ui import inputs, parts, result_charts, state
 from rheumdash.ui.take_away import take_away
 from rheumdash.ui.visit_table import visit_table
 
 TOPIC = "axSpA flare"
-AS_IN_PAPER = (
-    "This model follows its paper: it scores whether a patient ever flares, with the classes weighted "
-    "equally, so its figures run high until it is recalibrated. An unknown value counts as zero."
-)
 
 inputs.side_panel(["age", "sex", *COMORBIDITIES], {})
 with st.sidebar, st.container(key="fields_view"):
@@ -35,14 +31,7 @@ with above:
         )
     else:
         parts.answer(TOPIC, sentences.flare(result, months), sentences.flare_movement(result, months))
-        ahead, so_far = st.columns([2, 3], gap="medium")
-        with ahead:
-            parts.chart(figures.flare_ahead(result), "Chance of a flare by 3, 6, 9 and 12 months")
-        with so_far:
-            parts.chart(
-                figures.flare_history(result["history"], months),
-                "The forecast at each visit, with BASDAI and ASDAS",
-            )
+        result_charts.flare(result, months)
 if "not_applicable" not in result:
     with below:
         parts.small_print(
@@ -50,7 +39,6 @@ if "not_applicable" not in result:
             [
                 "Each forecast uses only that visit and earlier ones. "
                 "BASDAI and ASDAS are worked out from their parts where all are given.",
-                *[AS_IN_PAPER] * (state.shelf()["flare"].facts.get("recipe") == "paper"),
                 *whole["notes"],
             ],
             "flare",

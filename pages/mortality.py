@@ -1,9 +1,9 @@
 import streamlit as st
 
 from rheumdash.models.options import Options
-from rheumdash.present import figures, markup, sentences
+from rheumdash.present import markup, sentences
 from rheumdash.present.numbers import percent, span
-from rheumdash.ui import inputs, parts, state
+from rheumdash.ui import inputs, parts, result_charts, state
 from rheumdash.ui.setting import chosen_setting
 from rheumdash.ui.take_away import take_away
 
@@ -30,11 +30,7 @@ result, facts = whole["mortality"], state.shelf()["mortality"].facts
 parts.require(TOPIC, result, "ra")
 
 parts.answer(TOPIC, sentences.mortality(result), sentences.mortality_context(result))
-parts.chart(
-    figures.survival(result, facts["groups"]),
-    "Survival of the three risk groups, this patient and the general population",
-)
-st.html(figures.numbers_at_risk(facts["groups"]))
+result_charts.survival(result)
 notes = [
     "The groups come from a random survival forest and mix all ages; "
     "the patient's own curve is the better guide. "

@@ -1,0 +1,54 @@
+"""Loading what later pages need while the visitor reads the first. No visitor's data is touched."""
+
+import json
+import pkgutil
+import time
+from contextlib import suppress
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from threading import Thread
+
+import streamlit as st
+
+from rheumdash import ui
+from rheumdash.engine.bundle import BundleError
+from rheumdash.models.shelf import MODELS, SHIPPED
+
+# The first page's own scripts and fonts go first.
+_PAUSE_SECONDS = 0.3
+# Streamlit fetches these parts of itself when a page first shows one. Plotly's is 5 MB.
+_PARTS = ("PlotlyChart", "DataFrame")
+
+
+def later_pages() -> None:
+    """Call it once a page is drawn."""
+    if not st.session_state.get("warmed"):
+        st.session_state["warmed"] = True
+        st.html(_for_the_browser(), unsafe_allow_javascript=True)
+        _start_loading()
+
+
+@cache
+def _for_the_browser() -> str:
+    folder = Path(st.__file__).with_name("static") / "static" / "js"
+    files = [f"./static/js/{file.name}" for part in _PARTS for file in folder.glob(f"{part}.*.js")]
+    fetch = f"{json.dumps(files)}.forEach((file) => import(file))"
+    return f"<script>setTimeout(() => {fetch}, {1000 * _PAUSE_SECONDS})</script>"
+
+
+@cache
+def _start_loading() -> None:
+    Thread(target=_load, name="warm", daemon=True).start()
+
+
+def _load() -> None:
+    time.sleep(_PAUSE_SECONDS)
+    for model in MODELS:
+        # The page that needs a damaged model says so.
+        with suppress(BundleError):
+            SHIPPED[model]
+    import_module("pandas")
+    for module in pkgutil.walk_packages(ui.__path__, f"{ui.__name__}."):
+        import_module(module.name)
+    import_module("rheumdash.present.report")
