@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from math import isnan
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from rheumdash.clinical.fields import FIELDS, Column
+from rheumdash.clinical.fields import FIELDS, Column, Value
 
 Record = dict[str, Any]
 Rows = NDArray[np.intp]
@@ -39,11 +40,13 @@ class _Table:
     def _decoded(self, names: Iterable[str], into: list[Record]) -> list[Record]:
         for name in names:
             if name in self.columns:
-                known = np.flatnonzero(~np.isnan(self.columns[name]))
-                distinct, which = np.unique(self.columns[name][known], return_inverse=True)
-                values = [FIELDS[name].decode(number) for number in distinct.tolist()]
-                for row, position in zip(known.tolist(), which.tolist(), strict=True):
-                    into[row][name] = values[position]
+                decode = FIELDS[name].decode
+                decoded: dict[float, Value] = {}
+                for record, number in zip(into, self.columns[name].tolist(), strict=True):
+                    if number in decoded:
+                        record[name] = decoded[number]
+                    elif not isnan(number):
+                        record[name] = decoded[number] = decode(number)
         return into
 
 

@@ -51,6 +51,12 @@ def _plain(value: Any) -> str | float | date | None:
     return value if value is None or isinstance(value, int | date) else str(value)
 
 
+def _plain_column(values: Values) -> list[Any]:
+    if isinstance(values, np.ndarray) and values.dtype.kind == "f":
+        return np.where(np.isfinite(values), values, np.array(None)).tolist()
+    return [cell if type(cell) is str else _plain(cell) for cell in values]
+
+
 def _csv_cell(value: Any) -> str:
     value = _plain(value)
     if isinstance(value, float):
@@ -83,7 +89,7 @@ def _add_sheet(
     for position, (header, values) in enumerate(columns.items()):
         if len(values) > _EXCEL_ROWS:
             raise IntakeError(f"An Excel sheet holds {_EXCEL_ROWS:,} rows at most. Write CSV instead.")
-        cells = list(map(_plain, values))
+        cells = _plain_column(values)
         wanted = formats.get(header, {})
         style = book.add_format({"num_format": wanted["num_format"]}) if "num_format" in wanted else None
         widest = max([len(header), *(len(cell) for cell in cells[:200] if isinstance(cell, str))])
@@ -93,6 +99,9 @@ def _add_sheet(
         sheet.write_string(0, position, header, bold)
         for row, cell in enumerate(cells, start=1):
             if isinstance(cell, str):
-                sheet.write_string(row, position, cell)
+                if cell:
+                    sheet.write_string(row, position, cell)
+            elif isinstance(cell, date):
+                sheet.write_datetime(row, position, cell)
             elif cell is not None:
-                sheet.write(row, position, cell)
+                sheet.write_number(row, position, cell)
