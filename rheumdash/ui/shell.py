@@ -13,7 +13,7 @@ from rheumdash.evidence import data_files
 from rheumdash.present import sentences
 from rheumdash.present.numbers import listed
 from rheumdash.present.palette import CSS_VARIABLES
-from rheumdash.ui import links, parts, state
+from rheumdash.ui import links, parts, state, warm
 from rheumdash.ui.samples import SAMPLE_MARK
 
 _SHEETS = (Path(__file__).with_name(name).read_text(encoding="utf-8") for name in ("style.css", "charts.css"))
@@ -40,6 +40,7 @@ def show(page: Any) -> None:
     # The page may have taken in something that a reload would lose.
     if (now := _status()) != status:
         place.html(now)
+    warm.later_pages()
 
 
 @contextmanager
