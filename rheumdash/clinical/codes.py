@@ -14,6 +14,8 @@ from rheumdash.clinical.fields import FIELDS, Field, Value
 
 _TABLE: Final = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 DAYS: Final[Mapping[str, float]] = _TABLE["days"]
+_IGNORED_IN_A_UNIT: Final = re.compile(r"\{[^{}]*\}|\s")
+_POWER_OF_TEN: Final = re.compile(r"^[x×*]?10[*^e]?(?=\d)")
 
 
 @dataclass(frozen=True)
@@ -60,8 +62,8 @@ def plain(name: str) -> str:
 
 def unit_key(unit: str) -> str:
     """A unit's spelling with what does not matter taken out: `x10^9/l` and `10*9/L` agree."""
-    unit = unicodedata.normalize("NFKC", re.sub(r"\{[^{}]*\}|\s", "", unit)).lower().replace("μ", "u")
-    return re.sub(r"^[x×*]?10[*^e]?(?=\d)", "10*", unit)
+    unit = unicodedata.normalize("NFKC", _IGNORED_IN_A_UNIT.sub("", unit)).lower().replace("μ", "u")
+    return _POWER_OF_TEN.sub("10*", unit)
 
 
 def _spellings() -> dict[str, set[str]]:

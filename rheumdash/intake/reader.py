@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Final
 
 import numpy as np
 
+from rheumdash.engine.collector import collector_paused
 from rheumdash.intake.cells import Cells, Table, distinct_headers
 from rheumdash.intake.delimited import read_delimited
 from rheumdash.intake.interpret import interpret
@@ -37,6 +38,7 @@ def _rest_as_windows(error: Any) -> tuple[str, int]:
 codecs.register_error("rest-as-windows", _rest_as_windows)
 
 
+@collector_paused()
 def read(
     data: bytes,
     name: str = "",

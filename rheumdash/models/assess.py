@@ -10,6 +10,7 @@ from rheumdash.clinical import cautions
 from rheumdash.clinical.derive import SCORES, derive
 from rheumdash.clinical.fields import FIELDS
 from rheumdash.clinical.patients import Patients, Record, Visits
+from rheumdash.engine.collector import collector_paused
 from rheumdash.models.options import Options
 from rheumdash.models.scored import Scored, Tree, rows_of
 from rheumdash.models.shelf import MODELS, Shelf
@@ -24,6 +25,7 @@ class Assessment:
     derived: Patients
     models: Mapping[str, Scored]
 
+    @collector_paused()
     def records(self) -> list[Record]:
         """One result a patient, as `rheumdash predict --format json` prints it."""
         scores = rows_of({name: self.derived[name] for name in SCORES})

@@ -20,6 +20,7 @@ _SYSTEMS: Final = {
     "ATC": re.compile(r"/atc\b|113883\.6\.73$"),
 }
 _DATE: Final = re.compile(r"(\d{4})(?:-(\d\d)(?:-(\d\d)(T.{5,40})?)?)?", re.ASCII)
+_MIDNIGHT: Final = time(tzinfo=UTC)
 _LARGEST: Final = 1e12
 _LONGEST_TEXT: Final = 500
 
@@ -45,13 +46,14 @@ def part(parent: Json, *path: str) -> Json:
 
 def _listed(parent: Json, key: str, kind: type) -> list[Any]:
     found = _typed(parent, key, list, [])
-    if not all(isinstance(each, kind) for each in found):
-        raise Unreadable(f"malformed {key}")
+    for each in found:
+        if not isinstance(each, kind):
+            raise Unreadable(f"malformed {key}")
     return found
 
 
 def parts(parent: Json, key: str) -> list[Json]:
-    return _listed(parent, key, dict)
+    return _listed(parent, key, dict) if key in parent else []
 
 
 def texts(parent: Json, key: str) -> list[str]:
@@ -59,7 +61,7 @@ def texts(parent: Json, key: str) -> list[str]:
 
 
 def text(parent: Json, key: str) -> str:
-    return _typed(parent, key, str, "").strip()[:_LONGEST_TEXT]
+    return _typed(parent, key, str, "").strip()[:_LONGEST_TEXT] if key in parent else ""
 
 
 def flag(parent: Json, key: str) -> bool | None:
@@ -146,15 +148,15 @@ def _parsed(written: str) -> When:
     first = date(int(year), int(month or 1), int(day or 1))
     last_month = int(month or 12)
     last = first if day else date(first.year, last_month, calendar.monthrange(first.year, last_month)[1])
-    instant = datetime.fromisoformat(written) if clock else datetime.combine(first, time())
-    return When(instant.replace(tzinfo=instant.tzinfo or UTC), first, last, written[:10])
+    instant = datetime.fromisoformat(written) if clock else datetime.combine(first, _MIDNIGHT)
+    return When(instant if instant.tzinfo else instant.replace(tzinfo=UTC), first, last, written[:10])
 
 
 def when(parent: Json, *keys: str) -> When | None:
     """The first of these dates that is given. `period.start` looks inside `period`."""
     for key in keys:
-        *path, last = key.split(".")
-        if written := text(part(parent, *path), last):
+        inside, _, last = key.rpartition(".")
+        if written := text(part(parent, inside) if inside else parent, last):
             try:
                 return _parsed(written)
             except ValueError:
