@@ -1,41 +1,57 @@
-"""Times RheumDash beside a plain stack and Streamlit's floor, and prints one table."""
+"""Times RheumDash beside a plain stack and Streamlit's floor, for docs/performance.md."""
 
 import argparse
 import os
+import secrets
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from time import perf_counter
 
-from benchmarks import commands, dashboards, table
+from benchmarks import commands, crowd, dashboards, pages, table
+from benchmarks.plan import Plan, run
+
+PARTS = {
+    "edit": dashboards.edit,
+    "start": dashboards.start,
+    "predict": commands.predict,
+    "crowd": lambda plan: crowd.measure(plan.folder, crowd.QUICK if plan.quick else crowd.FULL).markdown(),
+    "pages": pages.features,
+    "commands": commands.features,
+}
+_AGAINST_PLAIN = {"edit", "start", "predict"}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument(
-        "--quick", action="store_true", help="short lists and few repeats, to check that it runs"
-    )
-    parser.add_argument("--only", choices=["pages", "commands"], help="commands includes the library")
-    parser.add_argument("--seed", type=int, default=0, help="of the patient lists")
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"of: {', '.join(PARTS)}; default: all")
+    parser.add_argument("--quick", action="store_true", help="few repeats, to check that it runs")
+    parser.add_argument("--write", action="store_true", help="put the tables into docs/performance.md")
+    parser.add_argument("--seed", type=int, default=secrets.randbelow(10**6), help="default: a new one")
     args = parser.parse_args()
-    small, large, runs, edits = (100, 1000, 1, 4) if args.quick else (10_000, 100_000, 3, 15)
+    if unknown := set(args.parts) - set(PARTS):
+        parser.error(f"there is no part called {unknown.pop()!r}")
+    if args.quick and args.write:
+        parser.error("a quick run's figures are not fit for the docs")
 
-    # Users have compiled bytecode, so the timed processes must be allowed to write it.
+    # Users have compiled bytecode, so the timed processes get it too.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-    rows, load = [], os.getloadavg()[0]
-    with TemporaryDirectory() as name:
-        folder = Path(name)
-        # In other processes, because a child's peak memory starts from its parent's.
-        print("Making the plain models and the patient lists...", file=sys.stderr)
-        commands.run("benchmarks.plain.train")
-        commands.run("benchmarks.lists", folder, args.seed, small, *[large] * (args.only != "pages"))
-        if args.only != "commands":
-            print("Timing the pages...", file=sys.stderr)
-            rows += dashboards.measure(folder / f"{small}.csv", runs, edits)
-        if args.only != "pages":
-            print("Timing the command and the library...", file=sys.stderr)
-            rows += commands.measure(folder, small, large, runs)
-    print(f"{table.hardware()}. Load average at the start {load:.1f}. Seed {args.seed}.\n")
-    print(table.markdown(rows))
+    run("compileall", "-q", Path(__file__).parents[1] / "rheumdash", Path(__file__).parent)
+    about = f"{table.hardware()}. Load average {os.getloadavg()[0]:.1f} at the start. Seed {args.seed}."
+    print(about, flush=True)
+    if _AGAINST_PLAIN & set(args.parts or PARTS):
+        run("benchmarks.plain.train")
+    with TemporaryDirectory() as folder:
+        for name in args.parts or PARTS:
+            started = perf_counter()
+            tables = PARTS[name](Plan(Path(folder), args.seed, args.quick))
+            print(f"\n{tables}", flush=True)
+            print(f"\n({name}: {perf_counter() - started:.0f} s)", file=sys.stderr)
+            if args.write:
+                # A part that is run alone carries its own machine and seed.
+                sections = {name: f"{tables}\n\n{about}"} if args.parts else {name: tables, "machine": about}
+                text = table.rewritten(table.DOCUMENT.read_text(encoding="utf-8"), sections)
+                table.DOCUMENT.write_text(text, encoding="utf-8")
 
 
 main()

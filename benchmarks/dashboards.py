@@ -1,17 +1,44 @@
-"""Times three dashboards in Chromium: ours, the plain stack's and Streamlit's floor."""
+"""Times three dashboards in Chromium: ours, the plain stack's and Streamlit's floor.
 
+The sides take turns, so that a change in the machine's load falls on all of them.
+"""
+
+import json
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
+from statistics import mean, median
 from time import time
 
-import psutil  # type: ignore[import-untyped]
+import psutil
 from playwright.sync_api import Browser, sync_playwright
 
-from benchmarks.table import MEGABYTE, Figures, Row, medians, rows_of
+from benchmarks import table
+from benchmarks.plan import Plan
+from benchmarks.table import Figures, Row
 from benchmarks.visit import ANSWER, CHART, WATERFALL, Visit
-from tests.browser.driver import RHEUMDASH, launch, serve
+from tests.browser.driver import RHEUMDASH, Server, launch, serve
+
+# For each result page, the input that is edited, and two values far enough apart to change the answer.
+_EDITS = {
+    "Drug choice": ("age", 30, 75),
+    "TNFi response": ("tjc28", 0, 18),
+    "Mortality": ("age", 45, 78),
+    "Flare": ("age", 18, 70),
+}
+_FIRST_PAGE = "Drug choice"
+# How long the visitor reads the first page before going to another.
+_READING_MS = 2000
+# The plain stack takes seconds an edit on Mortality. Past this many in all, it sits out.
+_PATIENCE = 10
+_CENSUS = """() => {
+  const all = (selector, root = document) => [...root.querySelectorAll(selector)];
+  const counts = { tabs: all("[role=tab]").length };
+  for (const { dataset: { testid } } of all("[data-testid]")) counts[testid] = (counts[testid] ?? 0) + 1;
+  return { ...counts, rows: all(".rd-plot, .rd-waterfall").map((chart) => all("tbody tr", chart).length) };
+}"""
 
 
 def _streamlit(script: str, *settings: str) -> list[str]:
@@ -20,104 +47,122 @@ def _streamlit(script: str, *settings: str) -> list[str]:
         "--browser.serverAddress=127.0.0.1",
         "--browser.gatherUsageStats=false",
     )
-    app = str(Path(__file__).parent / script)
-    return [
-        sys.executable,
-        "-m",
-        "streamlit",
-        "run",
-        app,
-        *private,
-        *settings,
-        "--server.headless=true",
-        "--server.port",
-    ]
+    run = [sys.executable, "-m", "streamlit", "run", str(Path(__file__).parent / script)]
+    return [*run, *private, *settings, "--server.headless=true", "--server.port"]
 
 
-_EXPORTS = ("CSV", "Excel")
 _SERVERS = {
     "ours": RHEUMDASH,
     "plain": _streamlit("plain/app.py"),
     # The floor gets the settings that make our own pages quicker.
-    "floor": _streamlit("floor.py", "--server.fileWatcherType=none", "--runner.postScriptGC=false"),
+    "floor": _streamlit(
+        "floor.py",
+        "--server.fileWatcherType=none",
+        "--runner.postScriptGC=false",
+        "--runner.magicEnabled=false",
+    ),
 }
 
 
-def measure(patients: Path, starts: int, edits: int) -> list[Row]:
+@contextmanager
+def chromium() -> Iterator[Browser]:
     with sync_playwright() as playwright:
-        browser = launch(playwright)  # type: ignore[no-untyped-call]
-        return rows_of(*(_side(side, browser, patients, starts, edits) for side in _SERVERS))
+        yield launch(playwright)
 
 
 @contextmanager
-def _started(side: str, browser: Browser, folder: Path) -> Iterator[tuple[Visit, psutil.Process, Figures]]:
-    visit, since = Visit(browser), time()
-    with serve(folder, _SERVERS[side]) as server, closing(visit.page):
-        seconds = visit.arrive(f"{server.url}/drug-choice", since, ANSWER, CHART, WATERFALL)
-        actions = (f"Page: server start to first {part}" for part in ("result", "Plotly chart", "waterfall"))
-        yield visit, psutil.Process(server.pid), dict(zip(actions, seconds, strict=True))
+def started(side: str, plan: Plan) -> Iterator[Server]:
+    (folder := plan.folder / side).mkdir(exist_ok=True)
+    with serve(folder, _SERVERS[side]) as server:
+        yield server
 
 
-def _side(side: str, browser: Browser, patients: Path, starts: int, edits: int) -> Figures:
-    def start(_: int) -> Figures:
-        with _started(side, browser, patients.parent) as (_visit, _server, figures):
-            return figures
-
-    # The first start compiles bytecode and fills the disk cache, so it serves the other actions instead.
-    with _started(side, browser, patients.parent) as (visit, server, _):
-        figures = _on_every_side(visit, edits)
-        if side == "ours":
-            figures |= _ours_alone(visit, edits)
-        if side != "floor":
-            figures["Page: first switch to Clinic list"] = visit.go("Clinic list")
-        figures["Server memory, every page and tab visited (MB)"] = server.memory_info().rss / MEGABYTE
-        if side != "floor":
-            figures[f"Page: upload of {int(patients.stem):,} patients"] = visit.upload(patients)
-            figures["Server memory after the upload (MB)"] = server.memory_info().rss / MEGABYTE
-        if side == "ours":
-            figures |= {
-                f"Page: that list to {kind}": visit.download(f"Export to {kind}") for kind in _EXPORTS
-            }
-    return medians(start, starts, patience=30) | figures
+def _address(server: Server, title: str) -> str:
+    return f"{server.url}/{title.lower().replace(' ', '-')}"
 
 
-def _edits(page: str, edit: Callable[[int], list[float]], times: int) -> Figures:
-    actions = [f"Page: {page}, edit to {part}" for part in ("answer", "waterfall")]
-    return medians(lambda turn: dict(zip(actions, edit(turn), strict=True)), times, patience=20)
+def _build_floor(browser: Browser, plan: Plan) -> list[str]:
+    """Counts what is on our result pages, for the floor to copy. Returns every page's title."""
+    with started("ours", plan) as server, closing(Visit(browser)) as visit:
+        counts = {}
+        for title in _EDITS:
+            visit.arrive(_address(server, title), WATERFALL)
+            counts[title] = visit.page.evaluate(_CENSUS)
+        titles = visit.titles()
+    (plan.folder / "floor").mkdir(exist_ok=True)
+    pages = {title: counts.get(title, counts[_FIRST_PAGE]) for title in titles}
+    (plan.folder / "floor" / "floor.json").write_text(json.dumps(pages))
+    return titles
 
 
-def _swing(low: int, high: int, turn: int) -> int:
-    """Values far enough apart to change the answer. None comes twice, so that no cache can help."""
-    return (low, high)[turn % 2] + turn // 2
-
-
-def _on_every_side(visit: Visit, edits: int) -> Figures:
-    figures = _edits("Drug choice", lambda turn: visit.edit("age", _swing(30, 80, turn)), edits)
-    there_and_back = ("TNFi response", "Drug choice")
-    figures |= medians(lambda _: {f"Page: switch to {title}": visit.go(title) for title in there_and_back}, 3)
-    visit.go("TNFi response")
-    return figures | _edits(
-        "TNFi response", lambda turn: visit.edit("tjc28", _swing(0, 20, turn)), edits // 2
+def start(plan: Plan) -> str:
+    """Each first visit is in a new process and a new browser, so that no other page has paid for it."""
+    to_chart, first_visits = defaultdict(list), []
+    with chromium() as browser:
+        others = [title for title in _build_floor(browser, plan) if title != _FIRST_PAGE]
+        for turn, title in enumerate(others[: 1 if plan.quick else None]):
+            for side in ["ours", "floor", *["plain"] * (turn % 3 == 0)]:
+                with closing(Visit(browser)) as visit, ExitStack() as running:
+                    since = time()
+                    server = running.enter_context(started(side, plan))
+                    to_chart[side].append(visit.arrive(_address(server, _FIRST_PAGE), CHART) - since)
+                    if side == "ours":
+                        visit.page.wait_for_timeout(_READING_MS)
+                        first_visits.append(Row(f"First visit to {title}", visit.go(title), most_seconds=0.5))
+    sides = {side: median(seconds) for side, seconds in to_chart.items()}
+    return table.against_targets(
+        [Row("Process start to first chart", **sides, times_the_floor=1.3), *first_visits]
     )
 
 
-def _ours_alone(visit: Visit, edits: int) -> Figures:
-    figures = {"Page: first switch to Mortality": visit.go("Mortality")}
-    figures |= _edits("Mortality", lambda turn: visit.edit("age", _swing(50, 80, turn)), edits // 2)
-    visit.go("Drug choice")
-    for tab in visit.tabs()[1:]:
-        figures[f"Page: first opening of the tab {tab}"] = visit.open_tab(tab)
-    figures["Page: first PDF"] = visit.download("PDF for the record")
-    figures |= medians(lambda _: {"Page: later PDF": visit.download("PDF for the record")}, 3)
+def edit(plan: Plan) -> str:
+    rows, profile = [], []
+    with chromium() as browser, ExitStack() as running:
+        _build_floor(browser, plan)
+        servers = {side: running.enter_context(started(side, plan)) for side in _SERVERS}
+        for title in _EDITS:
+            turns = _edit_in_turn(browser, servers, title, 3 if plan.quick else 13)
+            for part, targets in (
+                ("repaint", {"times_as_fast": 2.5, "times_the_floor": 1.4}),
+                ("answer", {}),
+            ):
+                sides = {side: median(turn[part] for turn in each) for side, each in turns.items()}
+                rows.append(Row(f"{title}: edit to {part}", **sides, **targets))
+            spent = (
+                round(1000 * mean(turn[part] for turn in turns[side]))
+                for part in ("server", "browser", "layout")
+                for side in ("ours", "floor")
+            )
+            profile.append([title, *spent])
+    parts = ("Server", "Scripts and paint", "Style and layout")
+    header = ["Processor ms an edit", *(name for part in parts for name in (part, "Floor's"))]
+    return f"{table.against_targets(rows[::2] + rows[1::2])}\n\n{table.markdown(header, profile)}"
 
-    visit.go("Start")
-    visit.timed(visit.page.get_by_role("button", name="Stopped a biologic").click, WATERFALL)
-    figures |= _edits("Flare", lambda turn: visit.choose("months", ("6", "12")[turn % 2]), edits // 2)
-    visit.go("Start")
-    visit.timed(visit.page.get_by_role("button", name="Moderate activity").click, ANSWER)
-    for title in visit.titles():
-        if title not in ("Drug choice", "TNFi response", "Mortality", "Flare", "Clinic list"):
-            figures[f"Page: switch to {title}"] = visit.go(title)
-            for tab in visit.tabs()[1:]:
-                visit.open_tab(tab)
-    return figures
+
+def _edit_in_turn(
+    browser: Browser, servers: dict[str, Server], title: str, times: int
+) -> dict[str, list[Figures]]:
+    """No value comes twice, so that no cache can help. The first two edits warm the page, and are dropped."""
+    field, *ends = _EDITS[title]
+    turns: dict[str, list[Figures]] = defaultdict(list)
+    with ExitStack() as opened:
+        visits = {side: opened.enter_context(closing(Visit(browser))) for side in servers}
+        for side, visit in visits.items():
+            visit.arrive(_address(servers[side], title), WATERFALL)
+        for turn in range(times + 2):
+            for side, visit in visits.items():
+                if turn < 5 or sum(each["repaint"] for each in turns[side]) < _PATIENCE:
+                    name = "edited" if side == "floor" else field
+                    turns[side].append(_one_edit(visit, servers[side], name, ends[turn % 2] + turn // 2))
+    return {side: each[2:] for side, each in turns.items()}
+
+
+def _one_edit(visit: Visit, server: Server, field: str, value: int) -> Figures:
+    def work() -> Figures:
+        return visit.work() | {"server": sum(psutil.Process(server.pid).cpu_times()[:2])}
+
+    box = visit.page.locator(f'[class*="st-key-field_{field}"] input').first
+    box.fill(str(value))
+    before = work()
+    answer, _, repaint = visit.timed(lambda: box.press("Enter"), ANSWER, WATERFALL)
+    return {"answer": answer, "repaint": repaint} | {part: now - before[part] for part, now in work().items()}

@@ -1,30 +1,64 @@
-"""Streamlit's floor: pages with inputs, a figure and one Plotly chart, and no model."""
+"""Streamlit's floor: pages with no model, and with the widgets and charts counted on RheumDash's own.
 
+`floor.json`, in the working folder, holds the counts. Each chart is the cheapest of its kind.
+"""
+
+import json
+from contextlib import nullcontext
 from functools import partial
+from pathlib import Path
 
-import plotly.graph_objects as go
 import streamlit as st
 
-# As many as the Drug choice page shows before any group is unfolded.
-NUMBERS, CHOICES = 2, 11
+_ANSWERS = ["Yes", "No", "Unknown"]
+# By the name that Streamlit gives each kind in the page.
+_WIDGETS = {
+    "stNumberInput": st.number_input,
+    "stSelectbox": partial(st.selectbox, options=_ANSWERS),
+    "stButtonGroup": partial(st.segmented_control, options=_ANSWERS, default="No"),
+    "stCheckbox": st.toggle,
+    "stExpander": st.expander,
+    "stButton": st.button,
+    "stDownloadButton": partial(st.download_button, data=bytes),
+    "stPopover": st.popover,
+    "stPageLink": lambda label: st.page_link(pages[0], label=label),
+    "stDataFrame": lambda label: st.data_editor({label: [1.0, 2.0]}),
+}
 
 
-def page(edited: str) -> None:
+def curve(value: float, number: int) -> None:
+    import plotly.graph_objects as go
+
+    fixed = {"automargin": False}
+    layout = {"template": {}, "height": 270, "xaxis": fixed, "yaxis": fixed}
+    figure = go.Figure([{"type": "scatter", "y": [number, value]}], layout, _validate=False)
+    st.plotly_chart(figure, config={"displayModeBar": False})
+
+
+def bars(value: float, rows: int) -> None:
+    row = f'<tr><th>{value}</th><td><div style="width:{value}px;background:grey">&nbsp;</div></td></tr>'
+    st.html(f'<table class="rd-waterfall">{row * rows}</table>')
+
+
+def page(counts: dict) -> None:
+    value = st.sidebar.number_input("Edited", value=50, key="field_edited")
+    st.html(f'<p class="rd-answer">{value}</p>')
     with st.sidebar:
-        names = [edited, *(f"number {position}" for position in range(1, NUMBERS))]
-        numbers = [st.number_input(name, value=50.0, key=f"field_{name}") for name in names]
-        for position in range(CHOICES):
-            st.segmented_control(f"Choice {position}", ["Yes", "No", "Unknown"], default="No")
-    st.metric(edited, sum(numbers))
-    bars = {"type": "waterfall", "orientation": "h", "x": numbers, "y": names, "text": numbers}
-    st.plotly_chart(go.Figure([bars], _validate=False), config={"displayModeBar": False}, key="waterfall")
+        for kind, widget in _WIDGETS.items():
+            for number in range(counts.get(kind, 0) - (kind == "stNumberInput")):
+                widget(f"{kind} {number}")
+    for number in range(counts.get("stPlotlyChart", 0)):
+        curve(value, number)
+    *above, waterfall = counts["rows"]
+    for rows in above:
+        bars(value, rows)
+    tabs = [f"Tab {number}" for number in range(counts["tabs"])]
+    with st.tabs(tabs)[0] if tabs else nullcontext():
+        bars(value, waterfall)
 
 
-st.navigation(
-    [
-        st.Page(partial(page, "start"), title="Start", url_path="start", default=True),
-        st.Page(partial(page, "age"), title="Drug choice", url_path="drug-choice"),
-        st.Page(partial(page, "tjc28"), title="TNFi response", url_path="tnfi-response"),
-    ],
-    position="top",
-).run()
+pages = [
+    st.Page(partial(page, counts), title=title, url_path=title.lower().replace(" ", "-"))
+    for title, counts in json.loads(Path("floor.json").read_bytes()).items()
+]
+st.navigation(pages, position="top").run()

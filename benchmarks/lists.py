@@ -1,21 +1,23 @@
-"""Writes the files that both sides score: `python -m benchmarks.lists FOLDER SEED SIZE...`."""
+"""Draws the files that are timed: `python -m benchmarks.lists SEED FILE...`, each named KIND-SIZE.FORM."""
 
-import io
 import sys
 from collections.abc import Mapping
 from dataclasses import replace
+from datetime import date, timedelta
 from pathlib import Path
+from zlib import crc32
 
 import numpy as np
-import pandas as pd
+import orjson
 
 import rheumdash
+from benchmarks.fhir_bundle import as_bundle
+from benchmarks.recipes import as_registry
 from rheumdash import intake
-from rheumdash.clinical.fields import REQUIRED, Column
-from rheumdash.clinical.patients import Patients
-from rheumdash.paths import SAMPLE_PATIENTS
+from rheumdash.clinical.fields import FIELDS, REQUIRED, Column
+from rheumdash.clinical.patients import Patients, Visits
 
-MISSING = 0.15
+MISSING = 0.1
 AXSPA = 0.1
 # No one simulator makes a whole record, so the infection cohort borrows the rest.
 BORROWED = {
@@ -26,37 +28,71 @@ BORROWED = {
 }
 
 
-def clinic_list(size: int, seed: int) -> pd.DataFrame:
-    """Patients in random order: one row for RA, and a row a visit for axSpA."""
-    rng, with_axspa = np.random.default_rng(seed), round(size * AXSPA)
-    ra = rheumdash.simulate_cohort("infection", size - with_axspa, seed)
+def _simulated(model: str, size: int, rng: np.random.Generator) -> Patients:
+    return as_registry(rheumdash.simulate_cohort(model, size, int(rng.integers(2**31))))
+
+
+def whole(size: int, rng: np.random.Generator) -> Patients:
+    """Patients with RA, with the inputs of every model."""
+    patients = _simulated("infection", size, rng)
     for model, names in BORROWED.items():
-        lender = rheumdash.simulate_cohort(model, len(ra), seed)
-        ra = ra.with_columns(**{name: lender[name] for name in names.split()})
-    axspa = rheumdash.simulate_cohort("flare", with_axspa, seed)
-    ids = np.array([f"{number:06}" for number in rng.permutation(size)], dtype=object)
-    tables = [_table(ra, ids[with_axspa:], rng), _table(axspa, ids[:with_axspa], rng)]
-    return pd.concat(tables).drop(columns="infection").sort_values("id", kind="stable")
+        lender = _simulated(model, size, rng)
+        patients = patients.with_columns(**{name: lender[name] for name in names.split()})
+    kept = {name: values for name, values in patients.columns.items() if FIELDS[name].group != "Outcome"}
+    return replace(patients, columns=kept)
 
 
-def _table(patients: Patients, ids: np.ndarray, rng: np.random.Generator) -> pd.DataFrame:
-    def with_gaps(columns: Mapping[str, Column]) -> dict[str, Column]:
+def ra(size: int, rng: np.random.Generator) -> Patients:
+    return _with_gaps(whole(size, rng), rng)
+
+
+def clinic(size: int, rng: np.random.Generator) -> Patients:
+    """RA first, then axSpA with its visits."""
+    first, second = whole(size - (few := round(size * AXSPA)), rng), _simulated("flare", few, rng)
+    columns = {name: np.append(first[name], second[name]) for name in {**first.columns, **second.columns}}
+    visits = Visits(second.visits.columns, second.visits.owner + len(first))
+    return _with_gaps(Patients(columns, np.arange(size).astype(str).astype(object), visits), rng)
+
+
+def history(size: int, rng: np.random.Generator) -> Patients:
+    """One patient with axSpA and `size` visits, a quarter apart."""
+    records = _simulated("flare", size, rng).records()
+    days = (date.today() - timedelta(91 * back) for back in range(size, 0, -1))
+    visits = [each["visits"][0] | {"visit_date": str(day)} for each, day in zip(records, days, strict=True)]
+    return Patients.from_records([records[0] | {"visits": visits}])
+
+
+def cohort(size: int, rng: np.random.Generator) -> Patients:
+    """With their outcomes, for the infection model."""
+    return _simulated("infection", size, rng)
+
+
+def _with_gaps(patients: Patients, rng: np.random.Generator) -> Patients:
+    def hidden(columns: Mapping[str, Column]) -> dict[str, Column]:
         kept = (*REQUIRED, "visit_date")
         return {
             name: values if name in kept else np.where(rng.random(len(values)) < MISSING, np.nan, values)
             for name, values in columns.items()
         }
 
-    visits = replace(patients.visits, columns=with_gaps(patients.visits.columns))
-    written = intake.write_csv(Patients(with_gaps(patients.columns), ids, visits))
-    return pd.read_csv(io.BytesIO(written), dtype=str)
+    visits = replace(patients.visits, columns=hidden(patients.visits.columns))
+    return replace(patients, columns=hidden(patients.columns), visits=visits)
 
 
-def main(folder: str, seed: str, *sizes: str) -> None:
-    one = rheumdash.read(SAMPLE_PATIENTS / "ra_older_on_steroids.json").patients
-    Path(folder, "1.csv").write_bytes(intake.write_csv(one))
-    for size in sizes:
-        clinic_list(int(size), int(seed)).to_csv(Path(folder, f"{size}.csv"), index=False)
+KINDS = {draw.__name__: draw for draw in (whole, ra, clinic, history, cohort)}
+WRITERS = {
+    ".csv": intake.write_csv,
+    ".json": intake.write_json,
+    ".xlsx": intake.write_xlsx,
+    ".fhir": lambda patients: orjson.dumps(as_bundle(patients)),
+}
+
+
+def main(seed: str, *names: str) -> None:
+    for file in map(Path, names):
+        kind, size = file.stem.split("-")
+        rng = np.random.default_rng([int(seed), crc32(file.name.encode())])
+        file.write_bytes(WRITERS[file.suffix](KINDS[kind](int(size), rng)))
 
 
 if __name__ == "__main__":

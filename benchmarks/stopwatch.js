@@ -1,42 +1,49 @@
 // Times a page from inside it. Times are in seconds since 1970, so that they compare with Python's.
 window.stopwatch = (() => {
   const QUIET_SECONDS = 0.25;
+  const UNFINISHED = `[data-testid=stSkeleton], [data-testid=stProgress], [data-testid=stSpinner],
+    [data-testid=stPlotlyChart]:not(:has(.main-svg))`;
   const clock = (milliseconds) => (performance.timeOrigin + milliseconds) / 1000;
   const now = () => clock(performance.now());
   const textOf = (selector) => [...document.querySelectorAll(selector)].map((node) => node.textContent).join("");
-  let acted, parts = [];
+  let acted, parts = [], page = {};
 
   for (const kind of ["keydown", "pointerdown", "change"]) {
     addEventListener(kind, (event) => (acted ??= clock(event.timeStamp)), true);
   }
 
-  new MutationObserver(() => {
+  // A task queued from an animation frame runs just after that frame is painted.
+  function changed(part) {
+    part.waiting = (part.waiting ?? 0) + 1;
+    requestAnimationFrame(() => setTimeout(() => {
+      part.waiting--;
+      part.last = now();
+      part.first ??= part.last;
+    }));
+  }
+
+  new MutationObserver((changes) => {
+    const main = document.querySelector("[data-testid=stMain]");
+    if (!changes.some((change) => main?.contains(change.target))) return;
+    changed(page);
     for (const part of parts) {
-      const text = textOf(part.selector);
-      if (text && text !== part.text) {
-        part.text = text;
-        part.changed = now();
-        // A task queued from an animation frame runs just after that frame is painted.
-        requestAnimationFrame(() => setTimeout(() => {
-          part.last = now();
-          part.first ??= part.last;
-        }));
-      }
+      if (!part.first && !part.waiting && ![part.text, ""].includes(textOf(part.selector))) changed(part);
     }
   }).observe(document, { subtree: true, childList: true, characterData: true });
 
   const atRest = () =>
+    [page, ...parts].every((part) => part.last && !part.waiting && now() - part.last > QUIET_SECONDS) &&
     document.querySelector("[data-test-script-state=notRunning]") &&
-    !document.querySelector("[data-testid=stSkeleton], [data-testid=stPlotlyChart]:not(:has(.main-svg))") &&
-    parts.every((part) => part.last >= part.changed && now() - part.last > QUIET_SECONDS);
+    !document.querySelector(UNFINISHED);
 
   return {
-    // Watch the text under each selector, and the user's next action.
+    // Watch for the user's next action, and for new text under each selector.
     watch(selectors) {
-      acted = undefined;
+      [acted, page] = [undefined, {}];
       parts = selectors.map((selector) => ({ selector, text: textOf(selector) }));
     },
-    // Once every part has changed and the page is at rest: when each was first and last painted.
-    read: () => atRest() && { acted, painted: parts.map(({ first, last }) => ({ first, last })) },
+    acted: () => acted,
+    // Once all has changed and the page is at rest: when each part was first painted, and the page last.
+    read: () => atRest() && { acted, parts: parts.map((part) => part.first), page: page.last },
   };
 })();

@@ -1,16 +1,18 @@
-"""What was measured, as a Markdown table."""
+"""What was measured, as Markdown tables, and their places in docs/performance.md."""
 
 import platform
-from collections.abc import Callable, Iterable, Mapping
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from importlib.metadata import version
 from pathlib import Path
 from statistics import median
 from time import perf_counter
 from typing import NamedTuple
 
-import psutil  # type: ignore[import-untyped]
+import psutil
 
 MEGABYTE = 1e6
+DOCUMENT = Path(__file__).parents[1] / "docs" / "performance.md"
 # A slow action is steadier than a quick one, so it is not repeated past this many seconds.
 _PATIENCE = 10
 
@@ -18,10 +20,25 @@ Figures = dict[str, float]
 
 
 class Row(NamedTuple):
+    """Seconds on each side, then the targets that apply."""
+
     action: str
     ours: float
     plain: float | None = None
     floor: float | None = None
+    times_as_fast: float | None = None
+    times_the_floor: float | None = None
+    most_seconds: float | None = None
+
+    def verdicts(self) -> dict[str, bool]:
+        found = {}
+        if self.times_as_fast:
+            found[f"{self.times_as_fast:g} × as fast"] = self.plain / self.ours >= self.times_as_fast
+        if self.times_the_floor:
+            found[f"{self.times_the_floor:g} × the floor"] = self.ours / self.floor <= self.times_the_floor
+        if self.most_seconds:
+            found[f"{self.most_seconds:g} s"] = self.ours <= self.most_seconds
+        return found
 
 
 def medians(measure: Callable[[int], Figures], times: int, patience: float = _PATIENCE) -> Figures:
@@ -30,10 +47,6 @@ def medians(measure: Callable[[int], Figures], times: int, patience: float = _PA
     while len(turns) < times and perf_counter() - started < patience:
         turns.append(measure(len(turns)))
     return {name: median(turn[name] for turn in turns) for name in turns[0]}
-
-
-def rows_of(ours: Figures, *others: Mapping[str, float]) -> list[Row]:
-    return [Row(action, figure, *(other.get(action) for other in others)) for action, figure in ours.items()]
 
 
 def hardware() -> str:
@@ -48,17 +61,37 @@ def hardware() -> str:
     )
 
 
-def markdown(rows: Iterable[Row]) -> str:
-    lines = [
-        "| Action (seconds, unless stated) | RheumDash | Plain | Plain ÷ ours | Floor | Ours ÷ floor |",
-        "|---|--:|--:|--:|--:|--:|",
-    ]
-    for action, ours, plain, floor in rows:
-        against_plain = (_figure(plain), f"{plain / ours:.1f}") if plain else ("", "")
-        against_floor = (_figure(floor), f"{ours / floor:.1f}") if floor else ("", "")
-        lines.append(f"| {' | '.join([action, _figure(ours), *against_plain, *against_floor])} |")
-    return "\n".join(lines)
+def markdown(header: Sequence[str], rows: Iterable[Sequence[str | float | None]]) -> str:
+    """Columns that hold numbers are set to the right."""
+    rows = list(rows)
+    worded = [any(isinstance(cell, str) for cell in column) for column in zip(*rows, strict=True)]
+    rule = "|" + "|".join("---" if is_text else "--:" for is_text in worded) + "|"
+    head, *body = (f"| {' | '.join(map(_cell, row))} |" for row in [header, *rows])
+    return "\n".join([head, rule, *body])
 
 
-def _figure(value: float) -> str:
-    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+def against_targets(rows: Iterable[Row]) -> str:
+    def cells(row: Row) -> list[str | float | None]:
+        verdicts = (f"{target}: {'met' if met else '**missed**'}" for target, met in row.verdicts().items())
+        against_plain = row.plain, row.plain and row.plain / row.ours
+        against_floor = row.floor, row.floor and row.ours / row.floor
+        return [row.action, row.ours, *against_plain, *against_floor, "; ".join(verdicts)]
+
+    header = ["Seconds", "RheumDash", "Plain", "Plain ÷ ours", "Floor", "Ours ÷ floor", "Target"]
+    return markdown(header, map(cells, rows))
+
+
+def rewritten(document: str, sections: Mapping[str, str]) -> str:
+    """With each section's text put between `<!-- name -->` and `<!-- /name -->`."""
+    for name, text in sections.items():
+        found = re.search(rf"<!-- {name} -->(.*?)<!-- /{name} -->", document, re.DOTALL)
+        if not found:
+            raise ValueError(f"{DOCUMENT.name} has no markers for {name!r}.")
+        document = f"{document[: found.start(1)]}\n\n{text}\n\n{document[found.end(1) :]}"
+    return document
+
+
+def _cell(value: str | float | None) -> str:
+    if value is None or isinstance(value, str):
+        return value or ""
+    return f"{value:,.0f}" if value >= 100 or isinstance(value, int) else f"{value:#.3g}"

@@ -6,46 +6,63 @@ from pathlib import Path
 from time import time
 from typing import Any
 
-from playwright.sync_api import Browser
+from playwright.sync_api import Browser, Locator
 
-MAIN = "[data-testid=stMain]"
+from benchmarks.table import Figures
+from tests.browser.driver import LAPTOP
+
 ANSWER = ".rd-answer, [data-testid=stMetricValue]"
-CHART = ".js-plotly-plot .main-svg text"
-WATERFALL = ".waterfalllayer text, .st-key-waterfall .barlayer text"
+CHART = ".rd-plot, .rd-waterfall, .js-plotly-plot .main-svg text"
+WATERFALL = ".rd-waterfall, .st-key-waterfall .main-svg text"
 
 _STOPWATCH = Path(__file__).with_name("stopwatch.js").read_text(encoding="utf-8")
-_TIMEOUT_MS = 120_000
+_TIMEOUT_MS = 180_000
 
 
 class Visit:
-    def __init__(self, browser: Browser) -> None:
-        self.page = browser.new_page(viewport={"width": 1366, "height": 768})
-        self.page.set_default_timeout(_TIMEOUT_MS)
+    """With a browser cache of its own, which starts empty."""
 
-    def arrive(self, url: str, since: float, *selectors: str) -> list[float]:
-        """Seconds from `since` until each part is first painted, with nothing in the browser's cache."""
-        self.page.add_init_script(f"{_STOPWATCH}stopwatch.watch({json.dumps(selectors)})")
+    def __init__(self, browser: Browser) -> None:
+        self.page = browser.new_page(viewport=LAPTOP)
+        self.page.set_default_timeout(_TIMEOUT_MS)
+        self._tools = self.page.context.new_cdp_session(self.page)
+        self._tools.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+    def close(self) -> None:
+        self.page.close()
+
+    def arrive(self, url: str, part: str = ANSWER) -> float:
+        """The time of day at which `part` was first painted."""
+        self.page.add_init_script(f"{_STOPWATCH}stopwatch.watch({json.dumps([part])})")
         self.page.goto(url)
-        return [part["first"] - since for part in self._read()["painted"]]
+        return self._read()["parts"][0]
 
     def timed(self, action: Callable[[], object], *selectors: str) -> list[float]:
-        """Seconds from the key, click or file until each part is painted for the last time."""
-        self._watch(selectors)
+        """Seconds from the key, click or file until each part shows new text, and until the last repaint."""
+        self.page.evaluate("selectors => stopwatch.watch(selectors)", list(selectors))
         action()
         reading = self._read()
-        return [part["last"] - reading["acted"] for part in reading["painted"]]
+        return [painted - reading["acted"] for painted in (*reading["parts"], reading["page"])]
 
-    def edit(self, field: str, value: int) -> list[float]:
-        box = self.page.locator(f'[class*="st-key-field_{field}"] input').first
-        box.fill(str(value))
-        return self.timed(lambda: box.press("Enter"), ANSWER, WATERFALL)
-
-    def choose(self, field: str, answer: str) -> list[float]:
-        option = self.page.locator(f".st-key-field_{field}").get_by_text(answer, exact=True)
-        return self.timed(option.click, ANSWER, WATERFALL)
+    def click(self, control: Locator, *selectors: str) -> float:
+        return self.timed(control.click, *selectors)[-1]
 
     def go(self, title: str) -> float:
-        return self.timed(self.page.get_by_test_id("stHeader").get_by_role("link", name=title).click, MAIN)[0]
+        return self.click(self.page.get_by_test_id("stHeader").get_by_role("link", name=title))
+
+    def open_tab(self, name: str) -> float:
+        return self.click(self.page.get_by_role("tab", name=name, exact=True), "[role=tabpanel]")
+
+    def upload(self, file: Path) -> float:
+        chooser = self.page.locator("input[type=file]").first
+        return self.timed(lambda: chooser.set_input_files(file), ANSWER)[-1]
+
+    def download(self, button: str) -> float:
+        self.page.evaluate("stopwatch.watch([])")
+        with self.page.expect_download() as started:
+            self.page.get_by_role("button", name=button).click()
+        started.value.path()
+        return time() - self.page.evaluate("stopwatch.acted()")
 
     def titles(self) -> list[str]:
         return [text.strip() for text in self.page.get_by_test_id("stTopNavLink").all_text_contents()]
@@ -53,25 +70,16 @@ class Visit:
     def tabs(self) -> list[str]:
         return self.page.get_by_role("tab").all_inner_texts()
 
-    def open_tab(self, name: str) -> float:
-        return self.timed(self.page.get_by_role("tab", name=name, exact=True).click, "[role=tabpanel]")[0]
-
-    def upload(self, file: Path) -> float:
-        chooser = self.page.locator("input[type=file]").first
-        return max(self.timed(lambda: chooser.set_input_files(file), ANSWER, MAIN))
-
-    def download(self, button: str) -> float:
-        self._watch(())
-        with self.page.expect_download() as started:
-            self.page.get_by_role("button", name=button).click()
-        started.value.path()
-        return time() - self._read()["acted"]
-
-    def _watch(self, selectors: tuple[str, ...]) -> None:
-        self.page.evaluate("selectors => stopwatch.watch(selectors)", list(selectors))
+    def work(self) -> Figures:
+        """Processor seconds that the page's main thread has spent so far."""
+        spent = {
+            each["name"]: each["value"] for each in self._tools.send("Performance.getMetrics")["metrics"]
+        }
+        layout = spent["RecalcStyleDuration"] + spent["LayoutDuration"]
+        return {"layout": layout, "browser": spent["TaskDuration"] - layout}
 
     def _read(self) -> Any:
         reading = self.page.wait_for_function("stopwatch.read()", polling=50).json_value()
-        if self.page.get_by_test_id("stException").count():
+        if self.page.evaluate("!!document.querySelector('[data-testid=stException], .rd-problem')"):
             raise RuntimeError(f"{self.page.url} shows an error, so its timing would mean nothing.")
         return reading

@@ -1,4 +1,4 @@
-"""The plain stack's dashboard: two result pages and a clinic list."""
+"""The plain stack's dashboard: a page for each result."""
 
 import json
 from functools import partial
@@ -10,16 +10,16 @@ import streamlit as st
 
 from benchmarks.plain import features, score
 
-SAMPLE = Path(__file__).resolve().parents[2] / "sample_patients" / "ra_older_on_steroids.json"
+SAMPLES = Path(__file__).resolve().parents[2] / "sample_patients"
 DAS28_PARTS = ["tjc28", "sjc28", "patient_global_mm"]
 BARS = 10
 
 explainer = st.cache_resource(score.explainer)
 
 
-def form(model: str) -> pd.DataFrame:
-    patient = json.loads(SAMPLE.read_bytes())
-    for name in DAS28_PARTS * (model == "tnfi_response") + features.INPUTS[model]:
+def form(sample: str, names: list[str]) -> dict:
+    patient = json.loads((SAMPLES / f"{sample}.json").read_bytes())
+    for name in names:
         value, key = patient.get(name), f"field_{name}"
         if name in features.CODES:
             words = features.CODES[name]
@@ -28,33 +28,47 @@ def form(model: str) -> pd.DataFrame:
             patient[name] = st.sidebar.checkbox(name, value, key=key)
         elif value is not None:
             patient[name] = st.sidebar.number_input(name, value=float(value), key=key)
-    return features.prepared(pd.DataFrame([patient]))
+    return patient
 
 
-def result_page(model: str, headline: str) -> None:
-    rows = score.filled(model, form(model))
-    risks = score.risks(model, rows).iloc[0]
-    st.metric(f"{model}: {headline}", f"{risks[headline]:.1%}")
-    st.plotly_chart(px.bar(risks, orientation="h"))
+def waterfall(model: str, rows: pd.DataFrame) -> None:
     shares = score.shares(explainer(model), rows).iloc[0].sort_values(key=abs).tail(BARS)
     steps = pd.DataFrame({"share": shares, "start": shares.cumsum() - shares})
-    st.plotly_chart(px.bar(steps, x="share", base="start", text_auto=".1%"), key="waterfall")
+    st.plotly_chart(px.bar(steps, x="share", base="start", text_auto=".4f"), key="waterfall")
 
 
-def clinic_list() -> None:
-    if file := st.file_uploader("Patients"):
-        results = score.predict(features.read(file))
-        st.metric("Patients scored", f"{len(results):,}")
-        st.dataframe(results)
+def ra_page(model: str, headline: str | int) -> None:
+    patient = form("ra_older_on_steroids", DAS28_PARTS * (model == "tnfi_response") + features.INPUTS[model])
+    rows = score.filled(model, features.prepared(pd.DataFrame([patient])))
+    risks = score.risks(model, rows).iloc[0]
+    st.metric(f"{model}: {headline}", f"{risks[headline]:.2%}")
+    st.plotly_chart(px.line(risks) if model == "mortality" else px.bar(risks, orientation="h"))
+    waterfall(model, rows)
 
 
-drug_choice = partial(result_page, "infection", "adalimumab")
-tnfi_response = partial(result_page, "tnfi_response", "all")
+def flare_page() -> None:
+    patient = form("axspa_stopped_biologic", features.INPUTS["flare"])
+    above = st.container()
+    visits = st.data_editor(pd.DataFrame(patient.pop("visits")), num_rows="dynamic")
+    rows = score.filled(
+        "flare", features.prepared(pd.DataFrame([patient | row for row in visits.to_dict("records")]))
+    )
+    risks = score.risks("flare", rows).set_axis(visits["visit_date"])
+    above.metric("flare: 12", f"{risks['12'].iloc[-1]:.2%}")
+    ahead, so_far = above.columns(2)
+    ahead.plotly_chart(px.line(risks.iloc[-1]))
+    so_far.plotly_chart(px.line(risks["12"]))
+    waterfall("flare", rows.tail(1))
+
+
+PAGES = {
+    "Start": partial(st.title, "Start"),
+    "Drug choice": partial(ra_page, "infection", "adalimumab"),
+    "TNFi response": partial(ra_page, "tnfi_response", "all"),
+    "Mortality": partial(ra_page, "mortality", 5),
+    "Flare": flare_page,
+}
 st.navigation(
-    [
-        st.Page(clinic_list, title="Clinic list", default=True),
-        st.Page(drug_choice, title="Drug choice", url_path="drug-choice"),
-        st.Page(tnfi_response, title="TNFi response", url_path="tnfi-response"),
-    ],
+    [st.Page(page, title=title, url_path=title.lower().replace(" ", "-")) for title, page in PAGES.items()],
     position="top",
 ).run()

@@ -1,9 +1,10 @@
 """Predictions and SHAP values from the pickles. Each is loaded once, when it is first needed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
+from zlib import crc32
 
 import joblib
 import numpy as np
@@ -11,7 +12,9 @@ import pandas as pd
 
 from benchmarks.plain import features
 
-PICKLES = Path(__file__).resolve().parents[2] / "build" / "plain"
+# Named for the code that trains them, so that a change there is never timed on old pickles.
+_RECIPE = crc32(Path(__file__).with_name("train.py").read_bytes())
+PICKLES = Path(__file__).resolve().parents[2] / "build" / "plain" / f"{_RECIPE:x}"
 MONTHS = (3, 6, 9, 12)
 YEARS = (1, 2, 5, 7)
 _EXPLAINED = {"nonresponse": "adalimumab", "flare": "12"}
@@ -69,11 +72,13 @@ def shares(explain: Callable[[pd.DataFrame], Any], rows: pd.DataFrame) -> pd.Dat
 _kept_explainer = cache(explainer)
 
 
-def predict(table: pd.DataFrame, explain: bool = False) -> pd.DataFrame:
+def predict(
+    table: pd.DataFrame, explain: bool = False, models: Iterable[str] = features.INPUTS
+) -> pd.DataFrame:
     """One row a patient, from the latest visit where there are several."""
     patients = table.drop_duplicates("id", keep="last")
     results = [patients[["id"]]]
-    for model in features.INPUTS:
+    for model in models:
         in_scope = patients[patients["diagnosis"] == ("axspa" if model == "flare" else "ra")]
         if len(in_scope):
             rows = filled(model, in_scope)

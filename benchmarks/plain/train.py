@@ -71,9 +71,9 @@ def nonresponse(cohort: pd.DataFrame) -> dict[str, tuple[Any, Any]]:
 
 
 def mortality(cohort: pd.DataFrame) -> dict[str, tuple[Any, Any]]:
-    # Every node holds a value for each distinct time, so whole years keep the forest small and quick.
+    # The paper's 1,000 trees. A node holds a value for each distinct time, so whole years keep it small.
     outcome = Surv.from_arrays(cohort["died"] == 1, np.ceil(cohort["followup_years"]))
-    return {"all": (RandomSurvivalForest(100, min_samples_leaf=15, random_state=0), outcome)}
+    return {"all": (RandomSurvivalForest(1000, min_samples_leaf=15, random_state=0), outcome)}
 
 
 def flare(cohort: pd.DataFrame) -> dict[str, tuple[Any, Any]]:

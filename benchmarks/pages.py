@@ -1,0 +1,111 @@
+"""Times every other feature through the page, in one server."""
+
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+
+import psutil
+
+from benchmarks import table
+from benchmarks.commands import sized
+from benchmarks.dashboards import chromium, started
+from benchmarks.plan import Plan
+from benchmarks.table import MEGABYTE, Figures
+from benchmarks.visit import ANSWER, Visit
+from rheumdash.learn.case_file import shipped
+from rheumdash.ui.experiments import EXPERIMENTS
+
+
+def _patient(visit: Visit, file: Path) -> Figures:
+    visit.go("Patient")
+    uploaded = visit.upload(file)
+    return {
+        "Patient: upload": uploaded,
+        "Flare, for that patient": visit.go("Flare"),
+        "PDF for the record": visit.download("PDF for the record"),
+        "Page for the patient": visit.download("Page for the patient"),
+    }
+
+
+def _clinic_list(visit: Visit, file: Path) -> Figures:
+    visit.go("Clinic list")
+    return {
+        "Clinic list: upload to scores": visit.upload(file),
+        "Clinic list: sort": visit.click(visit.page.locator('[data-do="sort:infection"]')),
+        **{
+            f"Clinic list: export to {kind}": visit.download(f"Export to {kind}") for kind in ("CSV", "Excel")
+        },
+    }
+
+
+def _your_data(visit: Visit, file: Path) -> Figures:
+    visit.go("Your data")
+    figures = {"Your data: upload to validation": visit.upload(file)}
+    for tab, button in (("Recalibration", "Recalibrate"), ("Training", "Train")):
+        visit.open_tab(tab)
+        start = visit.page.get_by_role("button", name=button, exact=True)
+        figures[f"Your data: {button.lower()}"] = visit.click(
+            start, "[role=tabpanel] [data-testid=stDownloadButton]"
+        )
+    visit.open_tab("Validation")
+    return figures
+
+
+_WITH_A_FILE: list[tuple[Callable[[Visit, Path], Figures], str, int, str]] = [
+    (_patient, "history", 6, "json"),
+    (_clinic_list, "clinic", 1000, "csv"),
+    (_your_data, "cohort", 1500, "csv"),
+]
+
+
+def _without_a_file(visit: Visit) -> Figures:
+    figures = {}
+    for title in ("Drug choice", "Evidence"):
+        visit.go(title)
+        tabs = visit.page.get_by_role("tablist").first.get_by_role("tab").all_inner_texts()
+        figures |= {f"{title}: {tab}": visit.open_tab(tab) for tab in tabs[1:]}
+    visit.go("Learn")
+    contents = visit.page.get_by_test_id("stSidebar")
+    case = next(iter(shipped().values())).title
+    for title in (case, *EXPERIMENTS.values(), "Compare two patients"):
+        figures[f"Learn: {title}"] = visit.click(contents.get_by_role("link", name=title), ANSWER)
+        if title in EXPERIMENTS.values():
+            figures[f"Learn: {title}, a change"] = _change(visit)
+    return figures
+
+
+def _change(visit: Visit) -> float:
+    main = visit.page.get_by_test_id("stMain")
+    if (again := main.get_by_role("button", name="Draw again")).count():
+        return visit.click(again)
+    slider = main.get_by_role("slider").first
+    slider.focus()
+    return visit.timed(lambda: slider.press("ArrowLeft"), ".rd-answer, .rd-more")[-1]
+
+
+def features(plan: Plan) -> str:
+    """A quick run times the usual size alone."""
+    scales = (1,) if plan.quick else (1, 10)
+    plan.draw(*(plan.file(kind, size * by, form) for _, kind, size, form in _WITH_A_FILE for by in scales))
+    with chromium() as browser, started("ours", plan) as server, closing(Visit(browser)) as visit:
+
+        def megabytes() -> str:
+            return f"{psutil.Process(server.pid).memory_info().rss / MEGABYTE:.0f} MB"
+
+        visit.arrive(server.url, ".rd-who")
+        visit.page.wait_for_timeout(2000)
+        opened, rows, before = _without_a_file(visit), [], megabytes()
+        for steps, kind, size, form in _WITH_A_FILE:
+            usual, *larger = (steps(visit, plan.file(kind, size * by, form)) for by in scales)
+            tenfold = larger[0] if larger else {}
+            rows += [[name, sized(kind, size), seconds, tenfold.get(name)] for name, seconds in usual.items()]
+        memory = (
+            f"The server held {before} after the views, and {megabytes()} after the uploads and training."
+        )
+    return "\n\n".join(
+        [
+            table.markdown(["Seconds", "Usual size", "At that size", "At ten times it"], rows),
+            table.markdown(["First opening of a view, or a change in it", "Seconds"], opened.items()),
+            memory,
+        ]
+    )
