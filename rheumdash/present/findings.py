@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Final
 
 import numpy as np
@@ -20,9 +20,7 @@ from rheumdash.engine.findings import (
     Table,
 )
 
-# A figure from a visitor's file can be of any size, and the browser has to draw it.
-MOST_VALUES: Final = 10_000
-MOST_SERIES: Final = 150
+MOST_MEASURES: Final = 300
 UNKNOWN: Final = "–"
 OVERALL: Final = "Overall"
 _HYPHEN_AS_MINUS = re.compile(r"(?<![^\s(])-(?=\d)")
@@ -110,8 +108,8 @@ def departures_table(findings: Findings) -> Table:
 def by_section(findings: Findings) -> dict[Section, dict[str, Variants]]:
     """Every figure, by section, title and variant. Headline measures and departures become tables."""
     figures = list(findings.figures)
-    if 0 < len(findings.measures) <= MOST_SERIES * 10:
-        figures.insert(0, measures_table(findings.measures))
+    if findings.measures:
+        figures.insert(0, measures_table(findings.measures[:MOST_MEASURES]))
     if findings.departures:
         figures.append(departures_table(findings))
     sections: dict[Section, dict[str, Variants]] = {}
@@ -120,42 +118,6 @@ def by_section(findings: Findings) -> dict[Section, dict[str, Variants]]:
         name = sentence_case(figure.variant) or OVERALL
         variants[f"{name} ({len(variants) + 1})" if name in variants else name] = figure
     return sections
-
-
-def fault(figure: AnyFigure) -> str | None:
-    """Why a figure cannot be shown, if it cannot."""
-    parts = list(_lengths(figure))
-    if any(len(set(lengths)) > 1 for lengths in parts):
-        return "This figure is damaged: its parts differ in length."
-    sizes = [lengths[0] for lengths in parts]
-    rows_or_series = len(figure.rows) // 10 if isinstance(figure, Table) else len(parts)
-    labels = len(figure.marks) if isinstance(figure, Lines) else 0
-    if sum(sizes) > MOST_VALUES or max(rows_or_series, labels) > MOST_SERIES:
-        return "This figure is too large to show."
-    return None if any(sizes) else "There were too few patients for this figure."
-
-
-def _lengths(figure: AnyFigure) -> Iterable[list[int]]:
-    """For each series or row, the lengths that must agree."""
-
-    def limits(low: Numbers, high: Numbers) -> list[int]:
-        return [len(low), len(high)] if len(low) or len(high) else []
-
-    match figure:
-        case Table():
-            return ([len(figure.columns), len(row)] for row in figure.rows)
-        case Lines():
-            return ([len(each.x), len(each.y), *limits(each.low, each.high)] for each in figure.lines)
-        case Bars():
-            return ([len(figure.categories), len(e.values), *limits(e.low, e.high)] for e in figure.series)
-        case Grid():
-            if len(figure.rows) != len(figure.values):
-                return [[len(figure.rows), len(figure.values)]]
-            return ([len(figure.columns), len(row)] for row in figure.values)
-        case Swarm():
-            return (
-                [len(part) for part in (e.labels, e.share, e.median, e.low, e.high)] for e in figure.inputs
-            )
 
 
 def numbers(figure: AnyFigure) -> tuple[Sequence[str], Rows]:

@@ -15,12 +15,14 @@ from streamlit.delta_generator import DeltaGenerator
 from rheumdash.engine.findings import SECTIONS, AnyFigure, Findings, Grid, Table
 from rheumdash.present import markup
 from rheumdash.present.figures.findings import draw
-from rheumdash.present.findings import OVERALL, Variants, by_section, fault, numbers
+from rheumdash.present.findings import OVERALL, Variants, by_section, numbers
+from rheumdash.present.findings_faults import fault
 from rheumdash.ui import parts
 
 _STYLE = f"<style>{Path(__file__).with_name('findings.css').read_text(encoding='utf-8')}</style>"
 _MOST_IN_A_SECTION = 24
 _MOST_VARIANTS = 200
+_MOST_ROWS_IN_VIEW = 16
 # Past these, a figure takes the page's whole width.
 _MOST_LETTERS_ACROSS = 80
 _MOST_CELLS_ACROSS = 10
@@ -147,7 +149,7 @@ def _variant(names: list[str], key: str) -> str:
     if len(names) > 1:
         options = names[:_MOST_VARIANTS]
         return st.selectbox(
-            "Figure for", options, key=f"{key}_variant", label_visibility="collapsed", width=320
+            "Figure for", options, key=f"{key}_variant", label_visibility="collapsed", width=290
         )
     if names != [OVERALL]:
         st.html(f'<p class="rd-quiet">{escape(names[0])}</p>', width="content")
@@ -156,7 +158,7 @@ def _variant(names: list[str], key: str) -> str:
 
 def _figure(figure: AnyFigure, beside: list[AnyFigure], key: str) -> None:
     if isinstance(figure, Table):
-        st.html(markup.table(*numbers(figure)))
+        st.html(_table(figure))
     else:
         alt = ", ".join(filter(None, [figure.title, figure.variant])) + ". Its numbers follow as a table."
         st.plotly_chart(draw(figure, beside), config={"displayModeBar": False}, alt=alt, key=f"{key}_chart")
@@ -166,4 +168,11 @@ def _figure(figure: AnyFigure, beside: list[AnyFigure], key: str) -> None:
     if not isinstance(figure, Table):
         table = st.expander("The numbers", type="compact", key=f"{key}_numbers", on_change="rerun")
         if table.open:
-            table.html(f'<div class="rd-numbers" tabindex="0">{markup.table(*numbers(figure))}</div>')
+            table.html(_table(figure))
+
+
+def _table(figure: AnyFigure) -> str:
+    """A long one scrolls, by keyboard too."""
+    header, rows = numbers(figure)
+    table = markup.table(header, rows)
+    return f'<div class="rd-numbers" tabindex="0">{table}</div>' if len(rows) > _MOST_ROWS_IN_VIEW else table

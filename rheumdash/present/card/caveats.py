@@ -58,13 +58,13 @@ def _against_paper(facts: Facts) -> Section:
     rows = [
         [c.label, f"{c.published:.3g}", f"{c.simulated:.3g}", "yes" if c.agrees else "no"] for c in compared
     ]
-    gist = f"{sum(c.agrees for c in compared)} of {len(rows)} figures lie within the paper's sampling error"
+    gist = f"Figures within the paper's 95% sampling error: {sum(c.agrees for c in compared)} of {len(rows)}"
     reasons = dict.fromkeys(c.reason for c in compared if c.reason)
     return Section(
         "The simulation against the paper",
         gist,
         [
-            f"{gist} (95%).",
+            f"{gist}.",
             *(f"Where they do not: {reason}" for reason in reasons),
             Rows(["Figure", "Paper", "Simulation", "Within sampling error"], rows),
         ],

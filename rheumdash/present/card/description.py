@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from rheumdash.engine.bundle import Bundle
+from rheumdash.intake.text import counted
+from rheumdash.models import mortality, visit_sequences
 from rheumdash.models.features import SHOWN_AS, Feature
 from rheumdash.models.shelf import MODELS
 from rheumdash.present.card.blocks import Block, Rows, Section
@@ -48,15 +50,16 @@ def _population(facts: Facts) -> Section:
         "Population and data",
         study["population"],
         [
-            f"For: {study['population']} Anybody else gets the reason and no number.",
-            f"It learned from {facts.patients:,} eligible patients: {facts.trained_on}.",
+            f"For: {study['population']} A child, or somebody with another diagnosis, gets no number.",
+            f"Training had {facts.patients:,} eligible patients.",
             f"It follows {study['citation']}: {study['cohort']}. {study['studied']}",
         ],
     )
 
 
 def _predictors(bundle: Bundle, facts: Facts) -> Section:
-    known = MODELS[facts.model].FEATURES
+    known = mortality.INPUTS if facts.model == "mortality" else MODELS[facts.model].FEATURES
+    known = visit_sequences.VARIABLES if facts.visits_back else known
     ranges: dict[str, list[float]] = {}
     for predictor in bundle.predictors.values():
         for name, *ends in zip(
@@ -69,10 +72,10 @@ def _predictors(bundle: Bundle, facts: Facts) -> Section:
     rows = [_predictor(known[name], ends)[:shown] for name, ends in ranges.items()]
     return Section(
         "Predictors",
-        f"{len(rows)} inputs",
+        counted(len(rows), "input"),
         [
             Rows(["Input", "Range in training", "More of it, or a yes, may"][:shown], rows),
-            "An input beyond its range is scored at the edge, and marked.",
+            "An input beyond its range is marked with the result.",
         ],
     )
 
@@ -91,38 +94,48 @@ def _predictor(feature: Feature, ends: Sequence[float]) -> list[str]:
 
 
 def _missing(facts: Facts) -> Section:
+    if facts.visits_back:
+        gist = "As in the paper, an unknown value or a missing earlier visit counts as zero"
+        return Section("Missing data", gist, [f"{gist}. So a gap can lower or raise the figure by itself."])
     return Section(
         "Missing data",
         "Unknown is estimated and marked, never taken as no",
         [
             "In use, an unknown input is estimated by regression on the known ones, and is listed with "
             "the result. The figure is averaged over what it could be, and the interval widens.",
-            "This takes a gap to say nothing about the patient. A test that was not ordered because they "
-            "looked well breaks that.",
+            "This assumes that a gap says nothing about the patient. A test that was not ordered because "
+            "they looked well breaks that.",
             facts.study["paper_missing"],
         ],
     )
 
 
 def _method(facts: Facts) -> Section:
-    rows = [[facts.part(name) or "The model", fit.learner, _why(fit)] for name, fit in facts.fits.items()]
+    rows = [
+        [facts.part(name) or "The model", sentence_case(fit.learner), _why(fit, facts.recipe)]
+        for name, fit in facts.fits.items()
+    ]
     learners = ", ".join(dict.fromkeys(fit.learner for fit in facts.fits.values()))
     blocks: list[Block] = [Rows(["For", "Learner", "Why"], rows), *_method_notes(facts)]
     return Section("Method", sentence_case(learners), blocks)
 
 
-def _why(fit: Fit) -> str:
-    if not fit.paper_learner:
-        return "By the paper's recipe"
-    if not fit.objections:
-        return "The paper's learner: it passed the sweeps and did not clearly lose"
+def _why(fit: Fit, recipe: str) -> str:
     more = len(fit.objections) - _MOST_OBJECTIONS
     reasons = "; ".join(fit.objections[:_MOST_OBJECTIONS]) + (f"; and {more} more" if more > 0 else "")
-    return f"The paper's {fit.paper_learner} was set aside: {reasons}"
+    if recipe == "paper":
+        chosen = "Chosen by the paper's method"
+        return f"{fit.paper_learner} did best, and was set aside: {reasons}" if reasons else chosen
+    if reasons:
+        return f"The paper's {fit.paper_learner} was set aside: {reasons}"
+    return "The paper's learner: it passed the sweeps and did not clearly lose"
 
 
 def _method_notes(facts: Facts) -> Iterator[str]:
-    if (moved := facts.forest.regrouped_when_made_monotone) is not None:
+    yield from facts.notes.values()
+    if facts.visits_back:
+        yield f"It reads up to {max(facts.visits_back) + 1} visits side by side."
+    if facts.recipe == "default" and (moved := facts.forest.regrouped_when_made_monotone) is not None:
         yield (
             "The risk groups come from a random survival forest. "
             f"Making it monotone moved {moved:.1%} of patients to another group."

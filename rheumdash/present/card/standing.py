@@ -11,7 +11,7 @@ from rheumdash.engine.bundle import Bundle
 from rheumdash.engine.findings import Measure
 from rheumdash.evaluate.plots import NAMES
 from rheumdash.evidence import data_files
-from rheumdash.present.findings import sentence_case
+from rheumdash.present.findings import MOST_MEASURES, sentence_case
 from rheumdash.present.numbers import percent
 
 Kind = Literal["published", "simulated", "real"]
@@ -19,7 +19,6 @@ Words = Annotated[str, msgspec.Meta(max_length=2000)]
 
 DISCRIMINATION: Final = (NAMES["auroc"], NAMES["c_index"])
 _MOST_RESULTS = 6
-_MOST_MEASURES = 300
 _SHORT = msgspec.Meta(max_length=300)
 
 
@@ -73,6 +72,8 @@ class Facts(msgspec.Struct, frozen=True):
     fits: Annotated[dict[Words, Fit], _SHORT] = {}
     forest: Forest = Forest()
     against_paper: Annotated[Sequence[Comparison], _SHORT] = ()
+    notes: Annotated[dict[Words, Words], _SHORT] = {}
+    visits_back: Sequence[int] = ()
     recalibrations: Annotated[Sequence[Recalibration], _SHORT] = ()
 
     @property
@@ -178,7 +179,7 @@ def _in_real_patients(facts: Facts, cohorts: str, measures: Sequence[Measure]) -
 def _ours(bundle: Bundle, facts: Facts) -> tuple[list[Measure], list[Measure]]:
     """This bundle's measures in simulated patients, and in real ones."""
     # A bundle of format 1 has no findings.
-    trained = bundle.findings.measures[:_MOST_MEASURES] or [
+    trained = bundle.findings.measures[:MOST_MEASURES] or [
         measure for part, fit in facts.fits.items() for measure in fit.discrimination(part, "cross-validated")
     ]
     by_source: dict[bool, list[Measure]] = {True: [], False: []}

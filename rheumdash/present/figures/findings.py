@@ -84,7 +84,9 @@ def _grid(found: Grid) -> Any:
     values = np.array([floats(row) for row in found.values])
     shown = np.reshape(with_intervals(values.ravel().tolist()), values.shape).tolist()
     # See-through colours sit on either theme, and leave the cells' figures readable.
-    cool, warm, clear = faded(style.colour_of(""), 0.75), faded(palette.WORSE, 0.75), faded(NEUTRAL, 0.06)
+    labelled = values.size <= _MOST_LABELLED_CELLS
+    cool, warm = (faded(colour, 0.4 if labelled else 0.9) for colour in (style.colour_of(""), palette.WORSE))
+    clear = faded(NEUTRAL, 0.06)
     trace = {
         "type": "heatmap",
         "z": values.tolist(),
@@ -103,9 +105,12 @@ def _grid(found: Grid) -> Any:
         if found.centre is None
         else [[0, cool], [0.5, clear], [1, warm]],
         "zmid": found.centre,
-        "colorbar": {"title": {"text": inert(found.label, 40), "side": "right"}, "thickness": 10},
+        "colorbar": {
+            "title": {"text": inert(found.label, 40), "side": "right", "font": {"size": 12}},
+            "thickness": 10,
+            "outlinewidth": 0,
+        },
     }
-    labelled = values.size <= _MOST_LABELLED_CELLS
     cells = [
         {"x": across, "y": down, "text": shown[down][across], "showarrow": False, "font": {"size": 12}}
         for down, across in np.argwhere(np.isfinite(values) & labelled).tolist()
