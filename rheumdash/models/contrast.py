@@ -72,7 +72,7 @@ def contrast(model: str, records: tuple[Record, Record], shelf: Shelf, options: 
         records = first, second
     pair, features = _inputs(model, derive(Patients.from_records(records))), MODELS[model].FEATURES
     names = dict.fromkeys([*features, *["drug"] * (model in BY_DRUG)])
-    differing = [name for name in names if not np.array_equal(*pair[name], equal_nan=True)]
+    differing = [name for name in names if not np.array_equal(pair[name][0], pair[name][1], equal_nan=True)]
 
     rng, count = np.random.default_rng(0), len(differing)
     turns = rng.permuted(np.tile(np.arange(count), (_ORDERS, 1)), axis=1)

@@ -40,11 +40,11 @@ def headline(model: str, contrast: Contrast) -> str:
     if points(gap, 1) == "0":
         return f"The two patients have the same {_FIGURES[model]}."
     leading = max(contrast.shares, key=lambda share: share.amount * gap)
-    size = points(abs(gap), int(abs(gap) < 0.02)).removeprefix("+")
-    return (
-        f"Patient B's {_FIGURES[model]} is about {size} points {'higher' if gap > 0 else 'lower'} than A's. "
-        f"{_label(model, leading)} counts most."
-    )
+    first, second = percent(contrast.first), percent(contrast.second)
+    told = f"{second}, against A's {first}"
+    if first == second:
+        told = f"only {abs(100 * gap):.1f} points {'above' if gap > 0 else 'below'} A's"
+    return f"Patient B's {_FIGURES[model]} is {told}. {_label(model, leading)} counts most."
 
 
 def obstacles(records: tuple[Record, Record], reasons: Mapping[str, list[str]]) -> list[str]:

@@ -4,7 +4,7 @@ from math import comb
 import pytest
 
 import rheumdash
-from rheumdash.models.contrast import applying_to, contrast, nonresponse_drug
+from rheumdash.models.contrast import Contrast, Share, applying_to, contrast, nonresponse_drug
 from rheumdash.models.options import UNITED_STATES, Options
 from rheumdash.models.shelf import MODELS, SHIPPED
 from rheumdash.present import contrast_views
@@ -126,3 +126,15 @@ def test_when_no_model_applies_to_both_the_reason_is_given(other, words):
     assert all(any(pair) for pair in reasons.values())
     (said,) = contrast_views.obstacles((OLDER, other), reasons)
     assert words in said
+
+
+@pytest.mark.parametrize(
+    ("second", "said"),
+    [
+        (0.3, "is 30%, against A's 20%. Age counts most."),
+        (0.198, "is only 0.2 points below A's. CRP counts most."),
+    ],
+)
+def test_the_headline_names_the_input_that_does_most_in_the_direction_of_the_gap(second, said):
+    shares = [Share("age", (50, 70), second - 0.05), Share("crp_mg_l", (90, 5), -0.15)]
+    assert contrast_views.headline("infection", Contrast(0.2, second, shares)).endswith(said)

@@ -27,10 +27,10 @@ def screen(scatters: list[Scatter], true_auroc: float) -> Screen:
     ]
     sources = "; ".join(f"{size:,}, {source}" for size, source in SOURCES.items())
     return Screen(
-        f"One model with a true AUROC of {true_auroc:.2f} scores {_middle(smallest)} on {smallest.size} "
-        f"patients, and {_middle(largest)} on {largest.size:,}.",
+        f"One model with a true AUROC of {true_auroc:.2f} mostly scores {_middle(smallest)} on "
+        f"{smallest.size} patients, and {_middle(largest)} on {largest.size:,}.",
         f"Each dot is the AUROC in one of {REPEATS} test sets. A paper reports one dot.",
-        grid("scatter", ["Test set", plane(marks), "9 in 10 results"], rows),
+        grid("scatter", ["Test set", plane(marks), "Middle 90% of results"], rows),
         f"Simulated patients. Only the sizes are the papers': {sources}.",
     )
 

@@ -20,7 +20,7 @@ def screen(calls: Calls, lower: float, upper: float) -> Screen:
         "100 patients",
         *(stacked(bold(ZONES[call]), text) for call, text in zip(CALLS, reach, strict=True)),
     ]
-    rows = [
+    rows: list[list[str]] = [
         [
             stacked(bold("Responded"), f"{responders.sum()} patients"),
             *map(_cell, ("wrong", "open", "right"), responders),
