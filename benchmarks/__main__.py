@@ -8,18 +8,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
 
-from benchmarks import commands, crowd, dashboards, pages, table
+from benchmarks import table
+from benchmarks.parts import AGAINST_PLAIN, PARTS
 from benchmarks.plan import Plan, run
-
-PARTS = {
-    "edit": dashboards.edit,
-    "start": dashboards.start,
-    "predict": commands.predict,
-    "crowd": lambda plan: crowd.measure(plan.folder, crowd.QUICK if plan.quick else crowd.FULL).markdown(),
-    "pages": pages.features,
-    "commands": commands.features,
-}
-_AGAINST_PLAIN = {"edit", "start", "predict"}
 
 
 def main() -> None:
@@ -39,7 +30,7 @@ def main() -> None:
     run("compileall", "-q", Path(__file__).parents[1] / "rheumdash", Path(__file__).parent)
     about = f"{table.hardware()}. Load average {os.getloadavg()[0]:.1f} at the start. Seed {args.seed}."
     print(about, flush=True)
-    if _AGAINST_PLAIN & set(args.parts or PARTS):
+    if AGAINST_PLAIN & set(args.parts or PARTS):
         run("benchmarks.plain.train")
     with TemporaryDirectory() as folder:
         for name in args.parts or PARTS:
