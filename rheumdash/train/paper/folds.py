@@ -1,5 +1,6 @@
 """Splits that keep each patient on one side, and work on several of them at once."""
 
+import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -10,6 +11,8 @@ from joblib import Parallel, delayed
 
 from rheumdash.engine.arrays import Floats, Indices
 from rheumdash.train.learner import Effort
+
+_THREADS = 2
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -43,12 +46,25 @@ def in_parallel(
     """Each item's result, in order. Progress is reported from the caller's thread."""
     effort.progress(0, step)
     results: list[_Result] = []
+    working, stopped = threading.Semaphore(_THREADS), threading.Event()
+
+    def unless_stopped(item: _Item) -> _Result | None:
+        with working:
+            return None if stopped.is_set() else task(item)
+
     # Threads, because worker processes would be handed the patients through files on disk.
-    jobs = Parallel(n_jobs=2, backend="threading", return_as="generator")
-    with _filters_kept(), closing(jobs(map(delayed(task), items))) as running:
-        for result in running:
-            results.append(result)
-            effort.progress(len(results) / len(items), step)
+    jobs = Parallel(n_jobs=_THREADS, backend="threading", return_as="generator")
+    with _filters_kept(), closing(jobs(map(delayed(unless_stopped), items))) as running:
+        try:
+            for result in running:
+                results.append(result)
+                effort.progress(len(results) / len(items), step)
+        finally:
+            # A thread still inside a learner when Python exits would abort the process.
+            stopped.set()
+            for _ in range(_THREADS):
+                working.acquire()
+            working.release(_THREADS)
     return results
 
 

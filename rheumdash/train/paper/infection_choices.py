@@ -64,7 +64,7 @@ def _imputers(found: Imputation) -> list[AnyFigure]:
         rows=[
             [name, *map(number, row)]
             for name, row in zip(
-                [*(reporting.label(cases.features[at]) for at in columns), "Mean"],
+                [*(reporting.label(cases.features[at]) for at in columns.tolist()), "Mean"],
                 np.transpose([[*each, each.mean()] for each in found.distances.values()]),
                 strict=True,
             )
@@ -110,7 +110,7 @@ def _learners(study: Study, held_out: dict[str, Predictions]) -> Table:
         return [
             one.name + " (served)" * (one is study.served),
             reporting.settings(one.model.candidate),
-            number(np.nanmean(one.fold_aurocs)),
+            number(float(np.nanmean(one.fold_aurocs))),
             interval(*reporting.auroc_interval(held_out[one.name], effort)),
             *(number(share, ".0%") for share in ((called == outcome).mean(), *shares)),
             number(f1),

@@ -125,7 +125,8 @@ def _endpoint(
     candidates = [Candidate(method, method.grid[0]) for method in methods]
     preparations = {imputer: Preparation(FILTERS, imputer, backward=True) for imputer in IMPUTERS}
     gapped, departures = gaps.with_gaps("tnfi_response", cases, FILTERS, effort.seed)
-    count, losses = 3 if effort.quick else 10, {}
+    count = 3 if effort.quick else 10
+    losses: dict[tuple[str, Candidate], float] = {}
     for at, (imputer, preparation) in enumerate(preparations.items()):
         part = effort.part(at / 4, (at + 1) / 4)
         tried = comparison.cross_validated(

@@ -1,3 +1,4 @@
+import time
 from dataclasses import replace
 
 import numpy as np
@@ -175,6 +176,23 @@ def test_folds_keep_patients_whole_and_share_out_the_events():
     assert not any(set(patient[train]) & set(patient[test]) for train, test in splits)
     assert np.ptp([len(set(patient[test][outcome[test] == 1])) for _, test in splits]) <= 1
     assert len(folds.splits(patient, outcome, 300, 0)) == len(set(patient))
+
+
+def test_a_stopped_run_leaves_no_work_going_on():
+    begun, ended = [], []
+
+    def task(item):
+        begun.append(item)
+        time.sleep(0.05 * item)
+        ended.append(item)
+
+    def stop(share, step):
+        if share:
+            raise InterruptedError
+
+    with pytest.raises(InterruptedError):
+        folds.in_parallel(task, range(20), Effort(progress=stop), "")
+    assert sorted(begun) == sorted(ended) and len(ended) < 20
 
 
 def test_a_forest_cannot_recognise_a_patient_from_another_course():
