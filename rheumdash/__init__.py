@@ -9,6 +9,7 @@ __all__ = [
     "IntakeError",
     "Setting",
     "predict",
+    "predict_each",
     "predict_table",
     "read",
     "recalibrate",

@@ -2,7 +2,7 @@
 
 import errno
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -72,9 +72,24 @@ def predict(
 
     Raises `IntakeError` if any row is refused. To score the rest, pass `read(source).patients`.
     """
+    choices: dict[str, Any] = {"setting": setting, "comparator": comparator, "artifacts": artifacts}
+    return list(predict_each(source, models=models, explain=explain, mapping=mapping, **choices))
+
+
+def predict_each(
+    source: Source,
+    *,
+    models: Iterable[str] | None = None,
+    explain: bool = False,
+    setting: Setting | None = None,
+    comparator: str = Options.comparator,
+    artifacts: Location | None = None,
+    mapping: ColumnMapping | None = None,
+) -> Iterator[Record]:
+    """The results of `predict` one by one, so that a long list is never held whole. Errors come at once."""
     options, shelf = Options(setting or Setting(), comparator), open_shelf(artifacts)
     blocks = assess_list(_all_of(source, mapping), shelf, options, known_models(models), explain)
-    return [record for block in blocks for record in block.records()]
+    return (record for block in blocks for record in block.records())
 
 
 def predict_table(

@@ -69,6 +69,12 @@ def test_each_table_column_is_the_json_value_at_that_path(run, file):
     assert [row["id"] for row in rows] == ["007", "'=1+1"]
 
 
+def test_results_one_by_one_refuse_a_bad_row_before_the_first(file):
+    assert next(rheumdash.predict_each(file(LIST)))["id"] == "007"
+    with pytest.raises(rheumdash.IntakeError, match="Age 150"):
+        rheumdash.predict_each(file(LIST + "3,ra,150,male,\n"))
+
+
 def test_the_librarys_table_is_the_commands(run, file):
     written = pd.read_csv(io.BytesIO(run("predict", file(LIST), "--format", "csv")[1]))
     frame = rheumdash.predict_table(pd.read_csv(file(LIST), dtype={"id": str}))

@@ -24,6 +24,7 @@ _OUTCOMES = {
 _RANKING = ((0.8, "well"), (0.7, "moderately well"), (0.6, "only weakly"), (0, "hardly better than chance"))
 # Assumed: a level or a slope within a tenth of the truth is near enough, however sure the gap is.
 _NEAR_ENOUGH = 0.1
+_LEAST_GAIN = 0.001
 _MUCH_IMPUTED = 0.5
 _MUCH_LEFT_OUT = 0.1
 _MOST_FIELDS_IN_A_WARNING = 3
@@ -108,11 +109,11 @@ def _spread(found: Found) -> list[str]:
 
 def _usefulness(found: Found) -> str:
     def helps(at: Found) -> bool:
-        return bool(at["model"] > max(at["act_for_all"], 0) + 1e-3)
+        return bool((at["low"] or 0) > 0 and at["model"] > at["act_for_all"] + _LEAST_GAIN)
 
     runs = [[at["threshold"] for at in run] for better, run in groupby(found["net_benefit"], helps) if better]
     if not runs:
-        return "At no threshold does acting on it beat acting for all or for none."
+        return "At no threshold does acting on it clearly beat both acting for all and for none."
     longest = max(runs, key=len)
     thresholds = f"{span(longest[0], longest[-1])}%"
     return f"In this cohort, acting on it beats acting for all or for none at thresholds of {thresholds}."
