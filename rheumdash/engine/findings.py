@@ -141,7 +141,9 @@ class Findings(_Part, frozen=True):
 
 
 def to_json(findings: Findings) -> bytes:
-    return msgspec.json.encode(_rounded(msgspec.to_builtins(findings, enc_hook=lambda array: array.tolist())))
+    plain = _rounded(msgspec.to_builtins(findings, enc_hook=lambda array: array.tolist()))
+    # Through the types, so that a whole number is stored as it will be when read and stored again.
+    return msgspec.json.encode(msgspec.convert(plain, Findings))
 
 
 def from_json(stored: bytes) -> Findings:

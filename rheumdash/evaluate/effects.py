@@ -33,7 +33,8 @@ def _bands(each: Input, most: int) -> list[Indices]:
 
 def _named(each: Input, rows: Indices) -> str:
     middle = float(np.median(each.values[rows]))
-    return each.words.get(middle) or f"{'about ' * bool(np.ptp(each.values[rows]))}{float(f'{middle:.3g}'):g}"
+    about = np.ptp(each.values[rows]) > 0
+    return each.words.get(middle) or (f"about {float(f'{middle:.2g}'):g}" if about else f"{middle:.3g}")
 
 
 def _centiles(shares: Floats, bands: list[Indices]) -> list[list[float]]:

@@ -10,6 +10,7 @@ from rheumdash.evaluate import plots
 from rheumdash.evaluate.predictions import Predictions
 from rheumdash.models.subgroups import subgroups
 from rheumdash.models.tnfi_response import GROUP_NAMES
+from rheumdash.train.additive import ADDITIVE
 from rheumdash.train.describe import explained
 from rheumdash.train.fitting import Fit
 from rheumdash.train.learner import Effort
@@ -21,6 +22,7 @@ _OUTCOMES = {
     "mortality": "Death in five years",
     "flare": "Flare in 12 months",
 }
+_HORIZONS = {"mortality": "5 years", "flare": "12 months"}
 
 
 @dataclass(frozen=True)
@@ -44,8 +46,13 @@ def of(model: str, parts: Mapping[str, Part], effort: Effort) -> Findings:
     measures, figures = [], list[AnyFigure]([_learners(named)])
     for name, part in named.items():
         held_out, sample = {"Held out": part.held_out}, part.fit.sample
-        measures += plots.headlines(part.held_out, name, "Cross-validated by patient", effort.seed, resamples)
-        figures += [draw(held_out, name) for draw in (plots.roc, plots.calibration, plots.decision_curve)]
+        horizon = _HORIZONS.get(model, "")
+        how = f"cross-validated, at {horizon}" if horizon else "cross-validated"
+        # A paper's learner is calibrated on these very predictions, so only their order says anything.
+        judged = part.fit.report["learner"] == ADDITIVE.name
+        measures += plots.headlines(part.held_out, name, how, effort.seed, resamples)[: None if judged else 1]
+        drawn = [plots.roc, plots.decision_curve, *[plots.calibration] * judged]
+        figures += [draw(held_out, name or horizon) for draw in drawn]
         groups = {label: rows for label, rows in subgroups(model, part.patients).items() if not rows.all()}
         figures.append(plots.subgroups(part.held_out, groups, name, resamples=resamples // 2))
         most = 4 if name else 10

@@ -6,12 +6,15 @@ from functools import partial
 import numpy as np
 
 from rheumdash.engine.arrays import Floats
+from rheumdash.engine.curves import Curves
 from rheumdash.engine.findings import AnyFigure
 from rheumdash.engine.predictor import Link, Predictor
 from rheumdash.evaluate import effects
 from rheumdash.models.features import SHOWN_AS, Feature
 
 _MOST_ROWS = 400
+# An additive model is cheap to explain, so rare conditions get enough patients for a band.
+_MOST_ROWS_OF_CURVES = 3000
 _REFERENCE_ROWS = 16
 
 
@@ -43,7 +46,8 @@ def explained(
     most: int = 8,
 ) -> list[AnyFigure]:
     """The SHAP summary, with SHAP and partial dependence of the `most` important inputs, from whole rows."""
-    rows = rows[np.random.default_rng(0).permutation(len(rows))[:_MOST_ROWS]]
+    count = _MOST_ROWS_OF_CURVES if isinstance(predictor.scorer, Curves) else _MOST_ROWS
+    rows = rows[np.random.default_rng(0).permutation(len(rows))[:count]]
     shares = shap_values(predictor, rows, link)
     used = [column for column, feature in enumerate(features) if feature.role != "context"]
     inputs = {column: as_input(features[column], rows[:, column]) for column in used}
