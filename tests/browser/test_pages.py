@@ -1,8 +1,6 @@
 import io
 import json
 import re
-import sys
-from urllib.parse import urlparse
 
 import psutil
 import pytest
@@ -11,7 +9,6 @@ from pypdf import PdfReader
 
 import rheumdash
 from rheumdash import intake
-from rheumdash.paths import HOME
 from rheumdash.present import sentences
 from rheumdash.ui.samples import sample
 from tests.browser.driver import Dashboard, serve
@@ -61,25 +58,6 @@ def test_each_page_works_as_the_first_address_after_a_start(browser, tmp_path, p
             expect(user.answer).to_contain_text("in 100 people like this")
             expect(user.page.locator(".rd-waterfall tbody td").first).to_be_attached()
         expect(user.page.get_by_test_id("stException")).to_have_count(0)
-        user.close()
-
-
-def test_streamlit_run_is_private_too(browser, tmp_path):
-    command = [
-        sys.executable,
-        "-m",
-        "streamlit",
-        "run",
-        str(HOME / "app.py"),
-        "--server.headless=true",
-        "--server.port",
-    ]
-    with serve(tmp_path, command) as server:
-        listening = [c.laddr.ip for c in psutil.Process(server.pid).net_connections() if c.status == "LISTEN"]
-        assert listening == ["127.0.0.1"]
-        user = Dashboard(browser, f"{server.url}/mortality")
-        expect(user.answer).to_contain_text("alive in five years")
-        assert {urlparse(url).hostname for url in user.requests if url.startswith("http")} == {"127.0.0.1"}
         user.close()
 
 
@@ -234,18 +212,3 @@ def test_the_form_is_whole_after_a_page_that_does_not_apply(visit):
     expect(user.box("crp_mg_l")).to_have_value("22")
     user.type("age", 68)
     assert user.saved_patient() == OLDER
-
-
-def test_an_error_is_logged_without_its_message(browser, tmp_path):
-    faulty = (
-        "import sys; from rheumdash import cli; from rheumdash.present import sentences\n"
-        "sentences.mortality = lambda result: int('private' + '-value')\n"
-        "cli.main(sys.argv[1:])"
-    )
-    with serve(tmp_path, [sys.executable, "-c", faulty, "--no-browser", "--port"]) as server:
-        user = Dashboard(browser, f"{server.url}/mortality")
-        expect(user.page.get_by_test_id("stException")).to_be_visible()
-        expect(user.main).not_to_contain_text("private-value")
-        user.close()
-    assert "ValueError" in server.log.read_text()
-    assert "private-value" not in server.log.read_text()

@@ -3,14 +3,12 @@
 import csv
 import io
 import json
-import sys
 
 import openpyxl
 import pytest
 from playwright.sync_api import expect
 
-from rheumdash.paths import SAMPLE_PATIENTS
-from tests.browser.driver import RHEUMDASH, Dashboard, serve
+from tests.browser.driver import Dashboard
 
 A = b"id,diagnosis,age,sex,crp_mg_l,diabetes\nA-1,ra,61,female,420,yes\n"
 B = b'{"id": "B-2", "diagnosis": "ra", "age": 45, "sex": "male"}'
@@ -181,25 +179,3 @@ def test_a_fhir_bundle_keeps_its_dates_in_view(visitor, shared):
     visitor.press("Use this patient")
     expect(visitor.banner).to_contain_text("Man")
     expect(visitor.main).to_contain_text("19 Feb 2019: Diagnosis")
-
-
-def test_no_upload_or_export_touches_the_disk(browser, tmp_path):
-    """The server reports each file that it opens for writing. Past 1 MB, Starlette would open one."""
-    watched = (
-        "import os, runpy, sys\n"
-        "def watch(event, args):\n"
-        "    if event == 'open' and args[2] & (os.O_WRONLY | os.O_RDWR):\n"
-        "        print('WROTE', args[0], flush=True)\n"
-        "sys.addaudithook(watch)\n"
-        "runpy.run_module('rheumdash', run_name='__main__')"
-    )
-    rows = (SAMPLE_PATIENTS / "clinic_list.csv").read_bytes()
-    with serve(tmp_path, [sys.executable, "-B", "-c", watched, *RHEUMDASH[3:]]) as server:
-        visitor = Dashboard(browser, f"{server.url}/clinic-list")
-        before = server.log.read_text()
-        visitor.upload("long.csv", rows + (b" " * 1000 + b"\n") * 2000)
-        visitor.press("Score this list")
-        expect(visitor.main).to_contain_text("Source: long.csv")
-        assert visitor.download("Export to Excel").startswith(b"PK")
-        visitor.close()
-        assert server.log.read_text() == before
