@@ -64,7 +64,7 @@ def train(run: Run) -> Bundle:
 
 
 def _served(study: Study, final: Model, rows: Floats) -> tuple[Predictor, Floats, dict[str, Any]]:
-    """The predictor, how far its five-year risk lies from the forest's in each row, and its report."""
+    """The predictor, how far each row's risk by each year lies from the forest's, and its report."""
 
     def vote(tree: Grown) -> Floats:
         return _SHARE_OF_RISK * tree.risk[:, column_of(HEADLINE_YEARS)]
@@ -78,7 +78,7 @@ def _served(study: Study, final: Model, rows: Floats) -> tuple[Predictor, Floats
         np.random.default_rng(run.effort.seed),
     )
     predictor = predictor_of(final.sample, final.imputer, scorer, offsets, run.study_share, rng)
-    gap = abs(predictor.risk_by_interval(margin)[:, HEADLINE_YEARS - 1] - risks[:, HEADLINE_YEARS - 1])
+    gap = abs(predictor.risk_by_interval(margin) - risks[:, : study.years])
     name = "random survival forest"
     report = {"learner": name, "paper_learner": name, "objections": [], "export_error": error}
     return predictor, gap, report | {"c_index": 1 - final.forest.error}

@@ -39,7 +39,7 @@ def findings(
     drawn: Sequence[Departure],
     effort: Effort,
 ) -> Findings:
-    """`gap` is how far each served five-year risk lies from the forest's own."""
+    """`gap` is how far each served risk lies from the forest's own, shape (patients, years)."""
     models = {
         "Final": final,
         "Reduced": study.reduced(final, effort.part(0, 0.3)),
@@ -171,10 +171,13 @@ def _partial_plots(model: Model, effort: Effort) -> list[AnyFigure]:
 
 
 def _own_curve(gap: Floats) -> Departure:
+    at_five, at_the_end = 100 * gap[:, HEADLINE_YEARS - 1], 100 * gap[:, -1]
     return Departure(
         "A patient's own curve",
         "The mean of the trees' curves.",
         "The forest's five-year risk, spread over the years by one shared shape. "
-        f"At five years the two differ by {100 * gap.mean():.1f} percentage points on average, "
-        f"and by {100 * gap.max():.1f} at most.",
+        f"At five years the two differ by {at_five.mean():.1f} percentage points on average, "
+        f"and by {at_five.max():.1f} at most; in the last year, by {at_the_end.mean():.1f} "
+        f"and {at_the_end.max():.1f}. "
+        "Its interval comes from a linear summary, and understates a forest's noise.",
     )
