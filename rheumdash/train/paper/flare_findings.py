@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from msgspec import structs
 
 from rheumdash.engine.arrays import Floats
 from rheumdash.engine.findings import Departure, Findings, Measure, Table
@@ -11,6 +12,7 @@ from rheumdash.train.paper import flare_associations, flare_horizons, reporting
 from rheumdash.train.paper.flare_search import OUTER_FOLDS, HeldOut, Tuned
 from rheumdash.train.run import Run
 
+_EVER = "The outcome is ever flaring, not a flare to come: the visits read may include it."
 _SETTINGS = {
     "n_estimators": "Trees",
     "learning_rate": "Learning rate",
@@ -40,12 +42,13 @@ def findings(
         for name, values in flare_horizons.metrics(seen, run.effort).items()
         if name in ("AUROC", "Brier score")
     ]
+    of_the_models = flare_horizons.figures(nested, run.effort)
+    of_the_models += [figure for held_out in nested for figure in flare_associations.shap_figures(held_out)]
     figures = [
         _cohort(run, served),
         *flare_associations.correlations(served.records),
         _learners(tuned, nested, served),
-        *flare_horizons.figures(nested, run.effort),
-        *(figure for held_out in nested for figure in flare_associations.shap_figures(held_out)),
+        *(structs.replace(figure, note=f"{figure.note} {_EVER}") for figure in of_the_models),
     ]
     next_flare = Measure("C index", forecast, how=f"next flare after each visit, {how}")
     departures = [*reporting.departures("flare", run.effort), _own_figure(gap), *drawn]

@@ -102,7 +102,7 @@ def _table(variant: str, horizons: Mapping[int, Predictions], effort: Effort) ->
         section="performance",
         title="Metrics by horizon",
         variant=variant,
-        note="With 95% intervals. The outcome is ever flaring, so the visits read may include a flare.",
+        note="With 95% intervals.",
         columns=["Measure", *(f"{months} months" for months in horizons)],
         rows=[list(row) for row in zip(labels, *map(column, horizons.values()), strict=True)],
     )

@@ -141,7 +141,8 @@ def _importance(name: str, model: Model) -> Bars:
         section="explanation",
         title="Variable importance",
         variant=f"{name} model",
-        note="With each one's share of the greatest, and whiskers of one SD between batches of trees.",
+        note="With each one's share of the greatest, and whiskers of one SD between batches of trees. "
+        "Variables of negative importance in the first forest were dropped, which can leave very few.",
         label="Rise in out-of-bag error when shuffled",
         categories=[
             SHOWN_AS[model.variables[at]].label + share for at, share in zip(order, relative, strict=True)

@@ -97,13 +97,17 @@ def figures(cohort: Followed, cuts: Floats) -> list[AnyFigure]:
     ]
 
 
+def _cut(value: float) -> str:
+    return np.format_float_positional(value, precision=3, fractional=False, trim="-")
+
+
 def _groups(cohort: Followed, cuts: Floats, names: list[str], variant: str) -> Table:
     group = np.searchsorted(cuts, cohort.ensemble)
     size, deaths, years = (np.bincount(group, each, len(names)) for each in (None, cohort.died, cohort.time))
     ratios = mortality_measures.hazard_ratios(cohort.time, cohort.died, group, len(names))
 
     def row(at: int) -> list[str]:
-        scale = f"Over {cuts[-1]:.1f}" if at == len(cuts) else f"Up to {cuts[at]:.1f}"
+        scale = f"Over {_cut(cuts[-1])}" if at == len(cuts) else f"Up to {_cut(cuts[at])}"
         if size[at] < plots.FEWEST_IN_A_POINT:
             return [names[at], scale, f"Under {plots.FEWEST_IN_A_POINT}", "", "", ""]
         rate = 1000 * deaths[at] / years[at]
@@ -165,7 +169,7 @@ def _at_the_cuts(cohort: Followed, cuts: Floats) -> Table:
         note="For death by each year, calling an ensemble mortality over the cut positive.",
         columns=["Year", "Cut", "Sensitivity", "Specificity"],
         rows=[
-            [str(year), f"{cut:.1f}", reporting.number(caught, ".0%"), reporting.number(cleared, ".0%")]
+            [str(year), _cut(cut), reporting.number(caught, ".0%"), reporting.number(cleared, ".0%")]
             for year in cohort.horizons
             for cut, caught, cleared in zip(cuts, *_accuracy(cohort, cuts, year), strict=True)
         ],
@@ -186,5 +190,5 @@ def _across_the_scale(cohort: Followed, year: int, cuts: Floats) -> Lines:
             Line("Sensitivity", at.tolist(), caught.tolist()),
             Line("Specificity", at.tolist(), cleared.tolist()),
         ],
-        marks={"Intermediate": float(cuts[0]), "High": float(cuts[-1])},
+        marks={"Intermediate from here": float(cuts[0]), "High from here": float(cuts[-1])},
     )
