@@ -7,6 +7,7 @@ from typing import Final
 
 import numpy as np
 
+from rheumdash.engine.arrays import Floats
 from rheumdash.engine.findings import (
     AnyFigure,
     Bars,
@@ -23,6 +24,7 @@ from rheumdash.engine.findings import (
 MOST_MEASURES: Final = 300
 UNKNOWN: Final = "–"
 OVERALL: Final = "Overall"
+_LARGEST = 1e9
 _HYPHEN_AS_MINUS = re.compile(r"(?<![^\s(])-(?=\d)")
 
 Rows = list[Sequence[str]]
@@ -33,9 +35,15 @@ def sentence_case(words: str) -> str:
     return words[:1].upper() + words[1:]
 
 
+def floats(numbers: Numbers) -> Floats:
+    """With NaN for a gap, and for a value too large to be a study's."""
+    values = np.array(numbers, dtype=float)
+    return np.where(abs(values) < _LARGEST, values, np.nan)
+
+
 def decimals(numbers: Numbers) -> int:
     """Enough for three digits of the largest, or two for a fraction above a half, such as an AUROC."""
-    values = np.array(numbers, dtype=float)
+    values = floats(numbers)
     values = values[np.isfinite(values)]
     if (values == values.round()).all():
         return 0
@@ -44,12 +52,11 @@ def decimals(numbers: Numbers) -> int:
 
 
 def _written(value: float | None, places: int) -> str:
-    if value is None or not math.isfinite(value):
+    if value is None or not abs(value) < _LARGEST:
         return UNKNOWN
     # The nudge rounds a half up, as a reader would: a paper's 0.845 is a shade less in binary.
     nudged = round(value * (1 + 1e-12), places) + 0
-    text = f"{value:.3g}" if abs(value) >= 1e12 else f"{nudged:,.{places}f}"
-    return text.replace("-", "−")
+    return f"{nudged:,.{places}f}".replace("-", "−")
 
 
 def _with_interval(value: float | None, low: float | None, high: float | None, places: int) -> str:

@@ -55,17 +55,21 @@ def _figures(bundle: Bundle, facts: Facts) -> None:
             Run(
                 _worded(bundle.findings, facts),
                 name,
-                "Our simulated run." if facts.simulated else "Local data.",
+                f"Run on {'simulated' if facts.simulated else 'local'} patients.",
             )
         )
-        lines.append(f"This model is the {facts.recipe} recipe, run on {bundle.findings.cohort}.")
+        lines.append(f"This model was trained on {bundle.findings.cohort}.")
     else:
         lines.append("This model was saved without figures. Train it again to get them.")
     if paper := _paper_findings(facts.model):
         runs.append(
-            Run(_worded(paper, facts), "The paper's recipe", "Our simulated run, not the paper's own.")
+            Run(
+                _worded(paper, facts),
+                "The paper's recipe",
+                "Our run on simulated patients, not the paper's own.",
+            )
         )
-        lines.append(f"The paper's recipe repeats its method on {paper.cohort}.")
+        lines.append(f"For comparison, we repeated the paper's method on {paper.cohort}.")
     parts.quiet(" ".join(lines))
     findings.compare(runs, f"evidence_{facts.model}")
 

@@ -1,4 +1,5 @@
 import shutil
+import sys
 from dataclasses import replace
 
 from playwright.sync_api import expect
@@ -8,7 +9,7 @@ from rheumdash.engine.bundle import ARRAYS
 from rheumdash.models.shelf import SHIPPED
 from rheumdash.paths import ARTIFACTS
 from rheumdash.present.card import card
-from tests.browser.driver import RHEUMDASH, Dashboard, serve
+from tests.browser.driver import Dashboard, serve
 from tests.present.findings_cases import MARKUP, every_kind
 
 
@@ -35,11 +36,16 @@ def test_a_result_leads_to_its_own_card_whose_gist_fits_a_laptop(visit):
 
 
 def test_a_damaged_bundle_spares_the_other_cards_and_a_strangers_figures_stay_text(browser, tmp_path):
-    models = tmp_path / "models"
+    models = shutil.copytree(ARTIFACTS, tmp_path / "models")
     storage.save(replace(SHIPPED["infection"], findings=every_kind(MARKUP)), models / "infection")
-    shutil.copytree(ARTIFACTS / "flare", models / "flare")
-    with serve(tmp_path, [*RHEUMDASH[:-1], "--artifacts", str(models), "--port"]) as server:
-        (models / "flare" / ARRAYS).write_bytes(b"cut short")
+    (models / "flare" / ARRAYS).write_bytes(b"cut short")
+    # As if it were installed so: a damaged bundle in `--artifacts` would stop the start.
+    script = (
+        "import sys, pathlib; from rheumdash import cli; from rheumdash.models import shelf\n"
+        "shelf.ARTIFACTS = pathlib.Path('models').resolve()\n"
+        "cli.main(sys.argv[1:])"
+    )
+    with serve(tmp_path, [sys.executable, "-c", script, "--no-browser", "--port"]) as server:
         user = Dashboard(browser, f"{server.url}/evidence?model=flare")
         expect(user.main.get_by_role("alert")).to_contain_text("does not match its checksum")
         user.press("Serious infection", "tab")

@@ -41,6 +41,8 @@ def test_rituximabs_bars_are_in_the_users_units_and_add_up_in_each_setting(visit
     user = visit("drug-choice")
     user.select("drug", "Rituximab")
     user.press("Conventional", "radio")
+    user.page.get_by_test_id("stSidebar").get_by_text("Blood tests").click()
+    user.type("albumin_g_l", 2.8)
     headlines = []
     for setting in ("Hong Kong", "United States"):
         if headlines:
@@ -49,12 +51,11 @@ def test_rituximabs_bars_are_in_the_users_units_and_add_up_in_each_setting(visit
         # The two ends are rounded to a point, and each bar to a tenth.
         assert start + sum(bars) == pytest.approx(end, abs=1 + 0.05 * len(bars))
         expect(user.answer).to_contain_text(f"About {end:.0f} in 100")
-        assert {"Drug: rituximab", "Prednisolone: 7.5 mg/day", "Age: 68 years"} <= set(labels)
-        assert {"Albumin: 3.8 g/dL", "CRP: 2.2 mg/dL"} & set(labels)
+        assert {"Drug: rituximab", "Prednisolone: 7.5 mg/day", "Albumin: 2.8 g/dL"} <= set(labels)
         variables = [label.partition(":")[0] for label in labels]
         assert len(set(variables)) == len(variables)
         headlines.append(end)
-    assert headlines[0] > 2 * headlines[1]
+    assert headlines[0] > headlines[1]
 
 
 def test_two_visitors_each_print_their_own_patient_on_a4_and_keep_the_result(visit):

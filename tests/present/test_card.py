@@ -72,7 +72,7 @@ def test_no_other_run_borrows_the_shipped_models_check(change):
 def test_the_checks_on_the_cards_are_those_that_were_measured():
     measured = (ROOT / "docs" / "accuracy.md").read_text(encoding="utf-8")
     deaths, response = (data_files.read("real_checks")[model] for model in ("mortality", "tnfi_response"))
-    row = "| Five-fold cross-validation | {value:.3f} ({low:.3f} to {high:.3f}) | {predicted:.1%} | {observed:.1%} |"
+    row = "cross-validation | {value:.3f} ({low:.3f} to {high:.3f}) | {predicted:.1%} | {observed:.1%} |"
     assert row.format(**deaths["measure"], **deaths) in measured
     assert (
         "| {value:.2f} | {predicted:.0%} | {observed:.0%} |".format(**response["measure"], **response)

@@ -3,7 +3,7 @@ import re
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
@@ -120,6 +120,7 @@ def test_a_figure_that_cannot_be_shown_says_why(figure, reason):
         lambda n: st.lists(st.lists(st.none() | st.floats(), min_size=n, max_size=n), min_size=4, max_size=4)
     )
 )
+@example([[None], [np.inf], [1e308], [np.inf]])
 @pytest.mark.filterwarnings("error")
 def test_any_numbers_are_drawn_and_tabled_or_refused(columns):
     names = ["1"] * len(columns[0])

@@ -10,6 +10,7 @@ from rheumdash.present.card.blocks import Block, Rows, Section
 from rheumdash.present.card.parameters import STATUSES, Parameter
 from rheumdash.present.card.standing import Facts
 from rheumdash.present.findings import departures_table
+from rheumdash.present.findings_faults import fault
 
 
 def sections(bundle: Bundle, facts: Facts) -> list[Section]:
@@ -39,7 +40,7 @@ def _assumptions(facts: Facts) -> Section:
         blocks.append(
             "Each parameter of the simulator follows. A published one is taken from its source, a derived "
             "one is worked out from it, and an assumed one is a judgement. None was tuned to the paper's "
-            "result. A table named alone is the paper's."
+            "result. Table numbers are the paper's."
         )
         blocks += _tables(_relied_on(facts))
     gist = ", ".join(f"{count} {status}" for status, count in counts.items())
@@ -76,7 +77,7 @@ def _departures(bundle: Bundle, facts: Facts) -> Section:
     changes = facts.study["changes"] if facts.recipe == "default" else []
     blocks: list[Block] = [changes] if changes else []
     if table.rows:
-        blocks.append(Rows(table.columns, table.rows))
+        blocks.append(fault(table) or Rows(table.columns, table.rows))
     count = len(changes) + len(table.rows)
     gist = f"{count} in the {facts.recipe} recipe" if count else "None recorded"
     return Section("Departures from the paper", gist, blocks or ["This bundle records none."])

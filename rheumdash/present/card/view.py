@@ -45,7 +45,7 @@ def _table(measures: list[Measure]) -> Html:
             rows.append(_result(f"{label} ({each.name})" if mixed else label, each))
     axis = f"<span {_at(_CHANCE)}>chance</span><span {_at(1)}>1</span>"
     scale = f'<td class="rd-scale"><div class="rd-track rd-axis" aria-hidden="true">{axis}</div></td>'
-    head = f"<td></td>{scale}<th>{'Result' if mixed else escape(measures[0].name)}</th>"
+    head = f'<td></td>{scale}<th scope="col">{"Result" if mixed else escape(measures[0].name)}</th>'
     return markup.framed("rd-table", head, "".join(rows))
 
 

@@ -10,8 +10,8 @@ from rheumdash.present import palette
 from rheumdash.present.figures import findings_lines, findings_swarm
 from rheumdash.present.figures import findings_style as style
 from rheumdash.present.figures.base import Trace, figure
-from rheumdash.present.figures.findings_style import floats, inert
-from rheumdash.present.findings import with_intervals
+from rheumdash.present.figures.findings_style import inert
+from rheumdash.present.findings import floats, with_intervals
 from rheumdash.present.palette import NEUTRAL, faded
 
 _MOST_LABELLED_CELLS = 80

@@ -9,11 +9,10 @@ from typing import Any, Final
 import numpy as np
 
 from rheumdash.clinical.drugs import CLASS_OF
-from rheumdash.engine.arrays import Floats
 from rheumdash.engine.findings import Numbers
 from rheumdash.present import palette
 from rheumdash.present.figures.base import titled
-from rheumdash.present.findings import decimals
+from rheumdash.present.findings import decimals, floats
 
 _COLOURS = (
     *(palette.CLASS_COLOURS[name] for name in ("tnf", "b_cell", "il6", "t_cell", "jak")),
@@ -75,10 +74,6 @@ def rows_axis(labels: list[str]) -> dict[str, Any]:
 
 def row_height(labels: list[str], least: int) -> int:
     return max(least, 32 * any("<br>" in inert(label, 36) for label in labels))
-
-
-def floats(numbers: Numbers) -> Floats:
-    return np.array(numbers, dtype=float)
 
 
 def covering(parts: Iterable[Numbers]) -> dict[str, Any]:

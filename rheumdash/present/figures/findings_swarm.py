@@ -9,8 +9,8 @@ from rheumdash.engine.findings import Bands, Swarm
 from rheumdash.present import palette
 from rheumdash.present.figures import findings_style as style
 from rheumdash.present.figures.base import Trace, figure
-from rheumdash.present.figures.findings_style import floats, inert
-from rheumdash.present.findings import with_intervals
+from rheumdash.present.figures.findings_style import inert
+from rheumdash.present.findings import floats, with_intervals
 from rheumdash.present.palette import faded
 
 _KINDS = {
