@@ -18,7 +18,7 @@ class Step:
     look_at: str
     title: str
     text: str
-    what_if: Mapping[str, Value] | None = None
+    what_if: Mapping[str, Value | None] | None = None
 
 
 STEPS: Final = [

@@ -113,7 +113,7 @@ class Lesson:
             return "unknown" if score is None else f"{score:.{int(name != 'egfr')}f}"
         latest = self.case.patient.get("visits", [{}])[-1]
         known = PATIENT_FIELDS.get(name) or VISIT_FIELDS.get(name)
-        return known and known.show(latest.get(name, self.case.patient.get(name)), self.conventional)
+        return known.show((self.case.patient | latest).get(name), self.conventional) if known else None
 
 
 def _in_a_sentence(label: str) -> str:

@@ -144,7 +144,9 @@ def _figure_help(draft: dict[str, Any]) -> None:
 def _drafted(draft: dict[str, Any]) -> GuidedCase:
     """The case as a student would get it: written, then read back."""
     patient, view = state.case(), VIEWS[draft["view"]]
-    lines = {name: tuple(filter(str.strip, draft[name].splitlines())) for name in ("choices", "discussion")}
+    lines: dict[str, Any] = {
+        name: tuple(filter(str.strip, draft[name].splitlines())) for name in ("choices", "discussion")
+    }
     if not draft["title"].strip():
         raise CaseError("Give the case a title.")
     if any(len(each) > cases.MOST_POINTS for each in lines.values()):

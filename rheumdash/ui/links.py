@@ -20,7 +20,7 @@ def follow(page: str) -> str:
     is_new, st.session_state["link"] = link != st.session_state.get("link"), link
     if not is_new:
         return ""
-    if page != "learn" and (lesson := {key: link[key] for key in ("case", "experiment") if key in link}):
+    if page != "learn" and (lesson := {key: link[key] for key in link.keys() & {"case", "experiment"}}):
         to_learn(lesson)
     if "tour" in link:
         from rheumdash.ui import tour  # It imports this module.
