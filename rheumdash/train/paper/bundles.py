@@ -88,7 +88,7 @@ def _served(run: Run, name: str, drug: nonresponse.Drug) -> tuple[Predictor, dic
         report = fit_report(candidate.method.name, best, discrimination, drug.served.export_error)
         note = (
             f"The {name} model was fitted as if half of all courses failed, as in its paper. "
-            "Its figure ranks patients, and is far from their true risk."
+            "Its figure only ranks patients: it is not their risk, and cannot be set against another drug's."
         )
         return (
             drug.served.predictor,

@@ -135,8 +135,8 @@ def _searched(drug: Drug, effort: Effort) -> Drug:
     )
     search = Search(training, test, PREPARATION.learn(training, effort), splits, scores)
     if (reached := search.auroc(search.best_exportable)) < GATE:
-        # Rounded down, so that a near miss is not printed as the gate itself.
-        obstacle = f"its best AUROC was {np.floor(100 * reached) / 100:.2f}, under the study's gate of {GATE}"
+        # A near miss must not be printed as the gate itself.
+        obstacle = f"its best AUROC was {min(reached, GATE - 0.01):.2f}, under the study's gate of {GATE}"
         return replace(drug, search=search, obstacle=obstacle)
 
     family = families[search.best_exportable]
