@@ -1,8 +1,8 @@
 """Why two patients' figures differ: the gap, shared out among the inputs in which they differ.
 
 The inputs are switched from the first patient's to the second's, one at a time, and the served model scores
-every step. An input's share is its mean step over many orders of switching, which is its Shapley value. Each
-order adds up to the gap, so the shares do exactly. Unknown is a value like any other.
+every step. An input's share is its mean step over many orders of switching, which estimates its Shapley
+value. Each order adds up to the gap, so the shares do exactly. Unknown is a value like any other.
 """
 
 from collections.abc import Sequence
