@@ -51,25 +51,18 @@ def _figures(bundle: Bundle, facts: Facts) -> None:
     runs, lines = [], []
     if bundle.findings.figures:
         name = "This model, before recalibration" if facts.recalibrated else "This model"
-        runs.append(
-            Run(
-                _worded(bundle.findings, facts),
-                name,
-                f"Run on {'simulated' if facts.simulated else 'local'} patients.",
-            )
-        )
+        about = f"Run on {'simulated' if facts.simulated else 'local'} patients."
+        runs.append(Run(_worded(bundle.findings, facts), name, about))
         lines.append(f"This model was trained on {bundle.findings.cohort}.")
     else:
         lines.append("This model was saved without figures. Train it again to get them.")
     if paper := _paper_findings(facts.model):
-        runs.append(
-            Run(
-                _worded(paper, facts),
-                "The paper's recipe",
-                "Our run on simulated patients, not the paper's own.",
-            )
+        about = "Our run on simulated patients, not the paper's own."
+        runs.append(Run(_worded(paper, facts), "The paper's recipe", about))
+        lines.append(
+            f"We also repeated the paper's method on {paper.cohort}. "
+            "In so few, chance moves its figures a long way, and choosing the best of many flatters them."
         )
-        lines.append(f"For comparison, we repeated the paper's method on {paper.cohort}.")
     parts.quiet(" ".join(lines))
     findings.compare(runs, f"evidence_{facts.model}")
 
