@@ -9,6 +9,7 @@ import numpy as np
 from rheumdash.clinical.patients import Patients
 from rheumdash.engine.arrays import Floats
 from rheumdash.engine.bundle import Bundle, sealed
+from rheumdash.evaluate.folds import dealt
 from rheumdash.evaluate.predictions import yes_or_no
 from rheumdash.models.corrections import Correction, Trials, course_of, log_odds_of
 from rheumdash.models.dependants import Change, brought_into_line
@@ -155,9 +156,8 @@ def _settled(
 def _held_out(made: Forecasts, plan: _Plan, rng: np.random.Generator) -> Floats:
     """Each row's risk under corrections that were fitted without its patient."""
     seen = made.predictions
-    # Dealing the patients out in order of outcome gives every fold its share of events.
-    events = np.bincount(seen.patient, seen.outcome)
-    fold = np.argsort(np.lexsort((rng.random(len(events)), events > 0))) % _FOLDS
+    fold = np.zeros(seen.patient.max() + 1, dtype=np.intp)
+    fold[seen.patient] = dealt(seen.patient, seen.outcome, _FOLDS, rng)
     risk, headline = np.empty(len(seen)), 0 if seen.time is None else int(seen.horizon) - 1
     for held in range(_FOLDS):
         rest = {name: trials.take(fold[trials.patient] != held) for name, trials in plan.trials.items()}

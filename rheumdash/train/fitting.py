@@ -4,16 +4,17 @@ from dataclasses import dataclass, replace
 from typing import Any, Final
 
 import numpy as np
-from joblib import Parallel, delayed
 
 from rheumdash.engine.arrays import Flags, Floats, Indices, sigmoid
 from rheumdash.engine.impute import Imputer
 from rheumdash.engine.predictor import Predictor, Scorer
 from rheumdash.evaluate.binary import log_losses, logistic_fit
+from rheumdash.evaluate.folds import dealt
 from rheumdash.models.outcomes import Outcomes
 from rheumdash.train import preparing, sweeps
 from rheumdash.train.additive import ADDITIVE
 from rheumdash.train.learner import Effort, Fitted, Learner, Sample, TrainingError
+from rheumdash.train.parallel import in_parallel
 from rheumdash.train.preparing import FEWEST_EVENTS, require_events
 from rheumdash.train.serving import design_effect, predictor_of
 
@@ -132,15 +133,9 @@ def fit(
 
 
 def folds_of(data: Outcomes, count: int, rng: np.random.Generator, own: Flags | bool = True) -> Indices:
-    """Each row's fold. A patient's rows stay together, and those with the outcome are dealt evenly.
-
-    Were one fold to have more than its share, its model would expect less, and look worse than chance.
-    """
-    _, patient = np.unique(data.patient, return_inverse=True)
-    is_own = np.bincount(patient, np.broadcast_to(own, len(patient))) > 0
-    events = np.bincount(data.row_of, data.outcome, len(patient)) * (own | ~is_own[patient])
-    kind = 2 * is_own + (np.bincount(patient, events) > 0)
-    return (np.argsort(np.argsort(kind + rng.random(len(kind)))) % count)[patient]
+    """Each row's fold, with the events on the model's own drug and on the others both dealt evenly."""
+    had_it = np.bincount(data.row_of, data.outcome, len(data.rows)) > 0
+    return dealt(data.patient, 2.0 * own + had_it, count, rng)
 
 
 def export_error(fitted: Fitted, rows: Floats) -> float:
@@ -154,13 +149,9 @@ def export_error(fitted: Fitted, rows: Floats) -> float:
 
 def _cross_validated(learner: Learner, splits: list[_Split], effort: Effort) -> _Candidate:
     """Fit on everything and on each fold. A learner that gives no log-odds is calibrated on the folds'."""
-    # Threads, because worker processes would be handed the patients through files on disk.
-    jobs = Parallel(n_jobs=2, prefer="threads", return_as="generator", pre_dispatch=2)
-    fits: list[Fitted] = []
-    effort.progress(0, f"Fitting {learner.name}")
-    for fitted in jobs(delayed(learner.fit)(split.sample, effort) for split in splits):
-        fits.append(fitted)
-        effort.progress(len(fits) / len(splits), f"Fitting {learner.name}")
+    fits = in_parallel(
+        lambda split: learner.fit(split.sample, effort), splits, effort, f"Fitting {learner.name}"
+    )
     (whole, *folds), sample = fits, splits[0].sample
 
     held_out = np.empty((len(sample.rows), sample.interval.max() + 1))

@@ -7,12 +7,14 @@ from typing import TypeVar
 import numpy as np
 
 from rheumdash.engine.arrays import Floats, Indices
+from rheumdash.evaluate import folds
 from rheumdash.evaluate.binary import auroc
+from rheumdash.evaluate.folds import Split
 from rheumdash.train.learner import Effort
-from rheumdash.train.paper import folds, resampling
+from rheumdash.train.paper import resampling
 from rheumdash.train.paper.cases import Cases
-from rheumdash.train.paper.folds import Split
 from rheumdash.train.paper.pipeline import Candidate, Preparation
+from rheumdash.train.parallel import in_parallel
 
 _Family = TypeVar("_Family")
 
@@ -77,7 +79,7 @@ def cross_validated(
     step: str,
 ) -> HeldOut:
     splits = folds.splits(cases.patient, cases.outcome, count, effort.seed)
-    results = folds.in_parallel(
+    results = in_parallel(
         lambda split: _one_fold(cases, split, preparation, candidates, effort), splits, effort, step
     )
     return _held_out(cases, splits, candidates, results)
@@ -104,5 +106,5 @@ def nested(
         return _one_fold(cases, split, preparation, winners, effort)[0]
 
     splits = folds.splits(cases.patient, cases.outcome, outer_count, effort.seed)
-    scores = _by_row(splits, folds.in_parallel(outer_fold, splits, effort, step))
+    scores = _by_row(splits, in_parallel(outer_fold, splits, effort, step))
     return dict(zip(families, scores, strict=True)), splits

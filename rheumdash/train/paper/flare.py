@@ -16,10 +16,11 @@ from rheumdash.models.flare import MONTHS
 from rheumdash.models.visit_sequences import VARIABLES, with_variables
 from rheumdash.train import fitting, preparing
 from rheumdash.train.learner import Fitted, TrainingError
-from rheumdash.train.paper import flare_findings, flare_search, folds
+from rheumdash.train.paper import flare_findings, flare_search
 from rheumdash.train.paper.cases import Cases
 from rheumdash.train.paper.flare_search import BOOSTERS, HeldOut, Records, Tuned
 from rheumdash.train.paper.size import within_limit
+from rheumdash.train.parallel import in_parallel
 from rheumdash.train.preparing import FEWEST_EVENTS
 from rheumdash.train.run import Run
 from rheumdash.train.serving import predictor_of
@@ -33,7 +34,7 @@ def train(run: Run) -> Bundle:
     records = _records(patients)
     _, time, flares = outcomes.time_to_flare(patients)
     search = partial(flare_search.search, records=records, patients=np.arange(len(patients)), effort=effort)
-    tuned = folds.in_parallel(search, BOOSTERS, effort.part(0, 0.15), "Tuning LightGBM and XGBoost")
+    tuned = in_parallel(search, BOOSTERS, effort.part(0, 0.15), "Tuning LightGBM and XGBoost")
     best = max(tuned, key=lambda each: each.auroc)
 
     if effort.findings:

@@ -12,10 +12,11 @@ from sklearn.model_selection import RandomizedSearchCV
 from rheumdash.clinical.patients import Visits
 from rheumdash.engine.arrays import Floats, Indices
 from rheumdash.engine.trees import Trees
+from rheumdash.evaluate import folds
 from rheumdash.models.visit_sequences import sequences
 from rheumdash.train import export
 from rheumdash.train.learner import Effort
-from rheumdash.train.paper import folds
+from rheumdash.train.parallel import in_parallel
 
 OUTER_FOLDS: Final = 5
 INNER_FOLDS: Final = 3
@@ -152,7 +153,7 @@ class HeldOut:
         )
         for number, split in enumerate(splits):
             fold[split.test] = number
-        return cls(records, fold, folds.in_parallel(fit, [split.train for split in splits], effort, step))
+        return cls(records, fold, in_parallel(fit, [split.train for split in splits], effort, step))
 
     @property
     def booster(self) -> Booster:

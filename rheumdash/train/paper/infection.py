@@ -8,16 +8,18 @@ import numpy as np
 from rheumdash.engine.arrays import Floats, sigmoid
 from rheumdash.engine.findings import Departure
 from rheumdash.engine.predictor import Predictor
+from rheumdash.evaluate import folds
 from rheumdash.evaluate.binary import auroc
+from rheumdash.evaluate.folds import Split
 from rheumdash.models import infection
 from rheumdash.train import preparing
 from rheumdash.train.learner import Effort
-from rheumdash.train.paper import comparison, folds, gaps, imputers, learners, resampling, size
+from rheumdash.train.paper import comparison, gaps, imputers, learners, resampling, size
 from rheumdash.train.paper.cases import Cases
 from rheumdash.train.paper.filters import Filters
-from rheumdash.train.paper.folds import Split
 from rheumdash.train.paper.pipeline import Candidate, Model, Preparation, Prepared
 from rheumdash.train.paper.serving import Stage
+from rheumdash.train.parallel import in_parallel
 from rheumdash.train.run import Run
 
 FILTERS: Final = Filters(most_missing=0.3, least_varied=0.02, most_correlated=0.9)
@@ -118,7 +120,7 @@ def study(run: Run) -> Study:
         return Contender(model, tuning.aurocs(candidate), log_odds, auroc(test.outcome, log_odds))
 
     finalists = list(map(tuning.best, tried))
-    contenders = folds.in_parallel(contender, finalists, effort.part(0.8, 0.85), "Fitting the learners")
+    contenders = in_parallel(contender, finalists, effort.part(0.8, 0.85), "Fitting the learners")
     served = max(
         (each for each in contenders if each.model.candidate.method.exportable), key=lambda each: each.auroc
     )
@@ -142,6 +144,6 @@ def _imputation(training: Cases, effort: Effort) -> Imputation:
     def complete(method: str) -> Floats:
         return imputers.learn(method, cases.rows, cases.discrete, effort)(cases.rows)
 
-    filled = folds.in_parallel(complete, IMPUTERS, effort, "Comparing imputers")
+    filled = in_parallel(complete, IMPUTERS, effort, "Comparing imputers")
     completed = dict(zip(IMPUTERS, filled, strict=True))
     return Imputation(cases, completed, imputers.distances(cases.rows, completed), departures)

@@ -15,7 +15,7 @@ from rheumdash.engine.trees import Tree
 from rheumdash.evaluate.survival import c_index
 from rheumdash.models.mortality import MAX_YEARS
 from rheumdash.train.learner import Effort
-from rheumdash.train.paper import folds
+from rheumdash.train.parallel import in_parallel
 
 LOG_RANK: Final = "log-rank"
 LOG_RANK_SCORE: Final = "log-rank score"
@@ -128,7 +128,7 @@ def grow(rows: Floats, time: Floats, died: Floats, rule: str, effort: Effort) ->
     dies, rows = died * (time <= MAX_YEARS), np.ascontiguousarray(rows, dtype=np.float32)
     seeds = np.random.SeedSequence(effort.seed).spawn(BATCHES)
     step = f"Growing a forest on {rows.shape[1]} variables, split by {rule}"
-    batches = folds.in_parallel(
+    batches = in_parallel(
         partial(_batch, rows, month, dies, rule, effort.trees(_TREES_A_BATCH)), seeds, effort, step
     )
     return Forest(rule, time, died, batches)

@@ -9,13 +9,14 @@ from rheumdash.clinical.drugs import DRUGS
 from rheumdash.engine.arrays import Floats
 from rheumdash.engine.findings import Departure
 from rheumdash.engine.predictor import Predictor
+from rheumdash.evaluate import folds
+from rheumdash.evaluate.folds import Split
 from rheumdash.models import nonresponse, outcomes
 from rheumdash.train import preparing
 from rheumdash.train.learner import Effort, TrainingError
-from rheumdash.train.paper import comparison, folds, imputers, learners, resampling, size
+from rheumdash.train.paper import comparison, imputers, learners, resampling, size
 from rheumdash.train.paper.cases import Cases
 from rheumdash.train.paper.filters import Filters
-from rheumdash.train.paper.folds import Split
 from rheumdash.train.paper.learners import Method
 from rheumdash.train.paper.pipeline import Candidate, Preparation, Prepared
 from rheumdash.train.paper.serving import Stage

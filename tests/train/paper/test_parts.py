@@ -8,6 +8,7 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import LeaveOneOut, cross_val_score
 
 from rheumdash.engine.arrays import sigmoid
+from rheumdash.evaluate import folds
 from rheumdash.evaluate.binary import auroc
 from rheumdash.models.features import Feature
 from rheumdash.models.outcomes import owners
@@ -15,7 +16,6 @@ from rheumdash.simulate.simulators import simulate
 from rheumdash.train.learner import Effort
 from rheumdash.train.paper import (
     comparison,
-    folds,
     gaps,
     imputers,
     infection,
@@ -32,6 +32,7 @@ from rheumdash.train.paper.filters import Filters
 from rheumdash.train.paper.infection_effects import tipping_point
 from rheumdash.train.paper.pipeline import Candidate, Preparation
 from rheumdash.train.paper.serving import Stage
+from rheumdash.train.parallel import in_parallel
 from rheumdash.train.run import Run
 
 QUICK = Effort(quick=True)
@@ -191,7 +192,7 @@ def test_a_stopped_run_leaves_no_work_going_on():
             raise InterruptedError
 
     with pytest.raises(InterruptedError):
-        folds.in_parallel(task, range(20), Effort(progress=stop), "")
+        in_parallel(task, range(20), Effort(progress=stop), "")
     assert sorted(begun) == sorted(ended) and len(ended) < 20
 
 

@@ -1,43 +1,19 @@
-"""Splits that keep each patient on one side, and work on several of them at once."""
+"""Several fits at once, with progress, and a clean stop."""
 
 import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
-import numpy as np
 from joblib import Parallel, delayed
 
-from rheumdash.engine.arrays import Floats, Indices
 from rheumdash.train.learner import Effort
 
 _THREADS = 2
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
-
-
-class Split(NamedTuple):
-    train: Indices
-    test: Indices
-
-
-def splits(patient: Indices, outcome: Floats, count: int, seed: int) -> list[Split]:
-    """Row numbers of `count` folds. Patients are dealt out in order of outcome, so each fold gets its share.
-
-    With as many folds as patients, or more, each patient is left out in turn.
-    """
-    _, owner = np.unique(patient, return_inverse=True)
-    level = np.bincount(owner, outcome) / np.bincount(owner)
-    order = np.lexsort((np.random.default_rng(seed).random(len(level)), -level))
-    fold = (np.argsort(order) % count)[owner]
-    return [Split(np.flatnonzero(fold != held), np.flatnonzero(fold == held)) for held in np.unique(fold)]
-
-
-def hold_out(patient: Indices, outcome: Floats, share: float, seed: int) -> Split:
-    """One split, with about `share` of the patients in its test part. `share` is one over a whole number."""
-    return splits(patient, outcome, round(1 / share), seed)[0]
 
 
 def in_parallel(
