@@ -161,7 +161,7 @@ def _figure(figure: AnyFigure, beside: list[AnyFigure], key: str) -> None:
         st.html(_table(figure))
     else:
         alt = ", ".join(filter(None, [figure.title, figure.variant])) + ". Its numbers follow as a table."
-        st.plotly_chart(draw(figure, beside), config={"displayModeBar": False}, alt=alt, key=f"{key}_chart")
+        parts.chart(draw(figure, beside), alt, f"{key}_chart")
     # A note that the sides share is said once.
     if figure.note and next(other for other in beside if other.note == figure.note) is figure:
         parts.quiet(figure.note)

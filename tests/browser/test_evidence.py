@@ -12,6 +12,9 @@ from rheumdash.present.card import card
 from tests.browser.driver import Dashboard, serve
 from tests.present.findings_cases import MARKUP, every_kind
 
+# A list of options closes when the page scrolls.
+TALL = {"width": 1366, "height": 1600}
+
 
 def test_a_result_leads_to_its_own_card_whose_gist_fits_a_laptop(visit):
     user = visit("flare")
@@ -46,7 +49,7 @@ def test_a_damaged_bundle_spares_the_other_cards_and_a_strangers_figures_stay_te
         "cli.main(sys.argv[1:])"
     )
     with serve(tmp_path, [sys.executable, "-c", script, "--no-browser", "--port"]) as server:
-        user = Dashboard(browser, f"{server.url}/evidence?model=flare")
+        user = Dashboard(browser, f"{server.url}/evidence?model=flare", viewport=TALL)
         expect(user.main.get_by_role("alert")).to_contain_text("does not match its checksum")
         user.press("Serious infection", "tab")
         user.press("Figures", "tab")
@@ -54,10 +57,10 @@ def test_a_damaged_bundle_spares_the_other_cards_and_a_strangers_figures_stay_te
         curves = user.page.locator('[class*="st-key-finding_"]', has_text=f"Curves{MARKUP}")
         expect(curves.locator(".legendtext").first).to_contain_text("Model<a href='/leak'>a</a>")
         expect(curves.locator("table")).to_have_count(0)
+        curves.get_by_role("combobox").fill("Men")
+        user.page.get_by_role("option", name=f"Men{MARKUP}", exact=True).click()
+        user.settle()
         curves.get_by_text("The numbers").click()
-        expect(curves.locator("table")).to_contain_text("95 (90 to 100)")
-        curves.get_by_role("combobox").click()
-        user.page.get_by_role("option", name="Men<a").last.click()
         expect(curves.locator("table")).to_contain_text("91 (90 to 100)")
 
         expect(user.main.locator("img, a[href*=leak], svg a")).to_have_count(0)
