@@ -5,7 +5,7 @@ from rheumdash.clinical.patients import Record
 from rheumdash.present import sentences
 from rheumdash.present.cautions import findings, unchecked_fields
 from rheumdash.present.numbers import listed, percent
-from rheumdash.present.scenario import Comparison, compare
+from rheumdash.present.scenario import Comparison, compare, dependable
 
 _MOST_NAMED = 4
 _VERBS = {"avoid": "Avoid", "caution": "Caution with"}
@@ -42,7 +42,7 @@ def benefit_models(result: Record) -> list[str]:
         return []
     applies = {
         "tnfi_response": CLASS_OF[drug] == "tnf" and "group" in result["tnfi_response"],
-        "nonresponse": drug in result["nonresponse"]["drugs"],
+        "nonresponse": bool(dependable(result["nonresponse"], drug)),
     }
     return [model for model in applies if applies[model]]
 

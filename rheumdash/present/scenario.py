@@ -70,6 +70,12 @@ def compare(pinned: Record, result: Record, lead: str = "risk", conventional: bo
     )
 
 
+def dependable(nonresponse: Record, drug: str) -> Record | None:
+    """A drug's figures, unless they come with a warning: a summary has no room for it."""
+    figures = nonresponse["drugs"].get(drug)
+    return None if figures and "note" in figures else figures
+
+
 def _figures(result: Record, lead: str) -> dict[str, Figure | None]:
     def figure(figures: Record | None, key: str) -> Figure | None:
         return Figure(figures[key], *limits(figures, key)) if figures else None
@@ -81,5 +87,5 @@ def _figures(result: Record, lead: str) -> dict[str, Figure | None]:
         "Good or moderate response at a year": figure(
             tnfi.get(tnfi.get("group")) if drug in GROUPS["all"] else None, "probability"
         ),
-        "Judged ineffective within six months": figure(result["nonresponse"]["drugs"].get(drug), "risk"),
+        "Judged ineffective within six months": figure(dependable(result["nonresponse"], drug), "risk"),
     }

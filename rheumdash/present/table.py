@@ -12,6 +12,7 @@ from rheumdash.clinical.drugs import DRUGS
 from rheumdash.clinical.fields import FIELDS
 from rheumdash.models import flare, nonresponse, tnfi_response
 from rheumdash.models.assess import Assessment
+from rheumdash.present.sentences import drug_notes
 
 Table = dict[str, NDArray[Any]]
 
@@ -58,4 +59,9 @@ def _block(assessment: Assessment) -> Table:
             columns[f"{model}.{path}"] = values if text else values.round(_DECIMALS)
         columns[f"{model}.not_applicable"] = scored.reasons
     columns |= {f"cautions.{key}": values for key, values in cautions.check(patients).summary().items()}
-    return columns | {"notes": np.array([" ".join(notes) for notes in assessment.notes()], dtype=object)}
+    notes = assessment.notes()
+    for scored in assessment.models.values():
+        if warnings := drug_notes(scored.tree):
+            for row in np.flatnonzero(scored.reasons == ""):
+                notes[row] += warnings
+    return columns | {"notes": np.array(list(map(" ".join, notes)), dtype=object)}

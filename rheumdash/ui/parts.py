@@ -43,10 +43,10 @@ def problem(message: str) -> None:
     st.html(f'<p class="rd-problem" role="alert">{escape(message)}</p>')
 
 
-def chart(figure: Any, alt: str) -> None:
+def chart(figure: Any, alt: str, key: str | None = None) -> None:
     """A screen reader gets `alt`, then the figure's own numbers where it carries them in `meta`."""
-    numbers = figure.layout.meta
-    st.plotly_chart(figure, config={"displayModeBar": False}, alt=f"{alt}. {numbers}" if numbers else alt)
+    alt = f"{alt}. {numbers}" if (numbers := figure.layout.meta) else alt
+    st.plotly_chart(figure, config={"displayModeBar": False}, alt=alt, key=key)
 
 
 def why(explanation: Record, more_is_better: bool = False) -> None:
