@@ -4,6 +4,7 @@ import argparse
 import os
 import secrets
 import sys
+import traceback
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
@@ -32,10 +33,17 @@ def main() -> None:
     print(about, flush=True)
     if AGAINST_PLAIN & set(args.parts or PARTS):
         run("benchmarks.plain.train")
+    failed = []
     with TemporaryDirectory() as folder:
         for name in args.parts or PARTS:
             started = perf_counter()
-            tables = PARTS[name](Plan(Path(folder), args.seed, args.quick))
+            try:
+                tables = PARTS[name](Plan(Path(folder), args.seed, args.quick))
+            except Exception:
+                # The other parts' minutes are not lost.
+                traceback.print_exc()
+                failed.append(name)
+                continue
             print(f"\n{tables}", flush=True)
             print(f"\n({name}: {perf_counter() - started:.0f} s)", file=sys.stderr)
             if args.write:
@@ -43,6 +51,8 @@ def main() -> None:
                 sections = {name: f"{tables}\n\n{about}"} if args.parts else {name: tables, "machine": about}
                 text = table.rewritten(table.DOCUMENT.read_text(encoding="utf-8"), sections)
                 table.DOCUMENT.write_text(text, encoding="utf-8")
+    if failed:
+        sys.exit(f"These parts failed: {', '.join(failed)}.")
 
 
 main()

@@ -78,9 +78,9 @@ def _change(visit: Visit) -> float:
     main = visit.page.get_by_test_id("stMain")
     if (again := main.get_by_role("button", name="Draw again")).count():
         return visit.click(again)
-    slider = main.get_by_role("slider").first
+    slider = main.get_by_role("slider").last
     slider.focus()
-    return visit.timed(lambda: slider.press("ArrowLeft"), ".rd-answer, .rd-more")[-1]
+    return visit.timed(lambda: slider.press("ArrowLeft"), "[data-testid=stMain] .stHtml")[-1]
 
 
 def features(plan: Plan) -> str:

@@ -16,7 +16,7 @@ CHART = ".rd-plot, .rd-waterfall, .js-plotly-plot .main-svg text"
 WATERFALL = ".rd-waterfall, .st-key-waterfall .main-svg text"
 
 _STOPWATCH = Path(__file__).with_name("stopwatch.js").read_text(encoding="utf-8")
-_TIMEOUT_MS = 180_000
+_TIMEOUT_MS = 120_000
 
 
 class Visit:
