@@ -23,7 +23,7 @@ from benchmarks.crowd_tab import PageError, open_tab
 from rheumdash.clinical.patients import Record
 from rheumdash.present import sentences
 from rheumdash.ui.samples import sample
-from tests.browser.driver import PATIENCE, serve
+from tests.browser.driver import PATIENCE, serve, wait_until
 
 # The server keeps what visitors leave for this many seconds, where users' servers keep it for two minutes.
 _KEPT = 5
@@ -69,8 +69,9 @@ def measure(folder: Path, plan: Plan = FULL) -> Report:
             sizes.append(process.memory_info().rss / table.MEGABYTE)
             return sizes[-1]
 
-        # The first visitor pays for the imports, and is not timed.
+        # The first visitor starts the server's imports. They would slow the single visitor, and flatter us.
         first = lecture(server.url, Plan(1, 2, 0))
+        wait_until(lambda: process.cpu_percent(interval=1) < 2, "the server to fall idle")
         alone = lecture(server.url, Plan(1, 2 * plan.edits, plan.pause / 10))
         before = memory()
         crowd = lecture(server.url, plan, memory)

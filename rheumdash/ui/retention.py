@@ -5,7 +5,9 @@ memory for good, and on a busy one a download could be gone before the browser h
 """
 
 import asyncio
+import ctypes
 import gc
+import platform
 from time import monotonic
 from typing import Any
 
@@ -26,10 +28,9 @@ async def forget_in_time() -> None:
     known: dict[str, AppSession] = {}
     while True:
         await asyncio.sleep(max(_lifetime() / _SWEEPS_IN_A_LIFETIME, _SHORTEST_PAUSE))
-        if _drop_lapsed(known):
-            # A session refers to itself, so only the collector frees its patient.
-            gc.collect()
         runtime.get_instance().media_file_mgr.remove_orphaned_files()
+        if _drop_lapsed(known):
+            _free_memory()
 
 
 def _lifetime() -> float:
@@ -51,6 +52,14 @@ def _drop_lapsed(known: dict[str, AppSession]) -> bool:
         session._fragment_storage.clear()
     known.update(alive)
     return bool(lapsed)
+
+
+def _free_memory() -> None:
+    # A session refers to itself, so only the collector frees its patient.
+    gc.collect()
+    # Linux's allocator would keep what a long list took, and not hand it back to the system.
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 class _Download(media_file_manager.MediaFileMetadata):
