@@ -1,7 +1,6 @@
 """deploy/nginx.conf, before two servers."""
 
 import json
-import os
 import re
 import shutil
 import socket
@@ -17,7 +16,7 @@ from tests.browser.conftest import require
 from tests.browser.driver import Dashboard, running, serve, wait_until
 from tests.browser.spying import PADDING
 
-NGINX = os.environ.get("NGINX") or shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
+NGINX = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
 SITE = (Path(__file__).parents[2] / "deploy" / "nginx.conf").read_text(encoding="utf-8")
 # What a system's own nginx.conf would give, with every file kept in the test's folder.
 MAIN = """
@@ -38,7 +37,7 @@ def patient(name):
 
 @pytest.fixture(scope="module")
 def servers(server, tmp_path_factory):
-    require(NGINX, "no nginx on PATH or in $NGINX")
+    require(NGINX, "no nginx on PATH")
     with serve(tmp_path_factory.mktemp("second")) as second:
         yield server, second
 
