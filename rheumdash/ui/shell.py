@@ -26,6 +26,7 @@ _TAGS = {"stand-in": "Fictional sample", "sample": "Fictional sample", "taught":
 def show(page: Any) -> None:
     st.set_page_config(page_title=f"{page.title} · RheumDash", layout="wide", initial_sidebar_state=330)
     st.html(_STYLE)
+    st.session_state["page"] = page.url_path
     state.stand_in(_DIAGNOSIS_OF_PAGE.get(page.url_path))
     notice = links.follow(page.url_path)
     state.apply_presets()

@@ -178,6 +178,11 @@ def stand_in(diagnosis: str | None) -> None:
         load(sample(samples_with(diagnosis or "ra")[0]), "stand-in")
 
 
+def page() -> str:
+    """The open page's address. A widget on two pages needs it in its key, or is blank on the second."""
+    return st.session_state["page"]
+
+
 def conventional() -> bool:
     return st.session_state.get("units") == "Conventional"
 
