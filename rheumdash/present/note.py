@@ -6,6 +6,7 @@ from rheumdash.present import sentences
 from rheumdash.present.cautions import findings, unchecked_fields
 from rheumdash.present.numbers import listed, percent
 from rheumdash.present.scenario import Comparison, compare, dependable
+from rheumdash.present.sentences import in_a_sentence
 
 _MOST_NAMED = 4
 _VERBS = {"avoid": "Avoid", "caution": "Caution with"}
@@ -51,11 +52,6 @@ def comparable(*plans: Record) -> bool:
     return all("drugs" in plan.get("infection", ()) for plan in plans)
 
 
-def in_a_sentence(label: str) -> str:
-    """Without its capital, unless it starts with an abbreviation."""
-    return label[0].lower() + label[1:] if label[1:2].islower() else label
-
-
 def _infection(result: Record, lead: str) -> list[str]:
     infection, pooled = result["infection"], lead == "risk"
     return [
@@ -82,7 +78,7 @@ def _other_plan(comparison: Comparison) -> str:
 
 def _flare(flare: Record) -> list[str]:
     sooner = [f"{percent(risk)} within {months} months" for months, risk in flare["risk"].items()][:-1]
-    return [sentences.flare(flare), f"The risk is {listed(sooner)}."]
+    return [sentences.flare(flare), f"The risk is {listed(sooner)}.", *sentences.drug_notes(flare)]
 
 
 def _cautions(result: Record) -> list[str]:

@@ -72,7 +72,7 @@ def compare(pinned: Record, result: Record, lead: str = "risk", conventional: bo
 
 def dependable(nonresponse: Record, drug: str) -> Record | None:
     """A drug's figures, unless they come with a warning: a summary has no room for it."""
-    figures = nonresponse["drugs"].get(drug)
+    figures = nonresponse.get("drugs", {}).get(drug)
     return None if figures and "note" in figures else figures
 
 

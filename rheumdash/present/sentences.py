@@ -65,6 +65,11 @@ def who(inputs: Record) -> str:
     return ", ".join(filter(None, parts)).capitalize()
 
 
+def in_a_sentence(label: str) -> str:
+    """ "Albumin" loses its capital, and "CRP" keeps them."""
+    return label[0].lower() + label[1:] if label[1:2].islower() else label
+
+
 def day(iso: str) -> str:
     when = date.fromisoformat(iso)
     return f"{when.day} {when:%b %Y}"
@@ -170,6 +175,8 @@ def flare(result: Record, months: int = 12) -> str:
     return (
         f"{in_100(result['risk'][at])} people like this would flare within {months} months of the visit on "
         f"{day(result['history'][-1]['visit_date'])} ({span(result['low'][at], result['high'][at])})."
+        + " This figure runs high."
+        * ("note" in result)
     )
 
 
@@ -186,7 +193,7 @@ def labels(names: Sequence[str]) -> str:
 
 
 def caveats(result: Record) -> list[str]:
-    """What was estimated, what lay beyond the model's experience, and any warning about a drug's model."""
+    """What was estimated, what lay beyond the model's experience, and any warning about the model."""
     lines = []
     if result["imputed"]:
         lines.append(f"Unknown, so estimated: {labels(result['imputed'])}.")
@@ -196,7 +203,9 @@ def caveats(result: Record) -> list[str]:
 
 
 def drug_notes(result: Record) -> list[str]:
-    return [*dict.fromkeys(each["note"] for each in result.get("drugs", {}).values() if "note" in each)]
+    """Warnings that a model's figures, or one drug's, are not the patient's own risk."""
+    parts = [result, *result.get("drugs", {}).values()]
+    return [*dict.fromkeys(each["note"] for each in parts if "note" in each)]
 
 
 def provenance(result: Record) -> str:

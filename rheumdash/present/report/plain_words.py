@@ -7,9 +7,10 @@ from rheumdash.clinical.fields import FIELDS
 from rheumdash.clinical.patients import Record
 from rheumdash.evidence import trials
 from rheumdash.present import sentences
-from rheumdash.present.note import benefit_models, comparable, in_a_sentence, main_model
+from rheumdash.present.note import benefit_models, comparable, main_model
 from rheumdash.present.numbers import in_100, limits, listed, per_100, span
 from rheumdash.present.scenario import Change, Figure, compare
+from rheumdash.present.sentences import in_a_sentence
 
 EMERGENCY: Final = (
     "Get emergency help now if you are confused or very drowsy, struggle to breathe, or have chest pain."
@@ -20,6 +21,7 @@ SOURCES: Final = (
 )
 
 _MOST_CHANGES = 3
+_OVERSTATED = "The model in use makes the risk look higher than it is."
 
 
 class Chance(NamedTuple):
@@ -54,12 +56,8 @@ class Topic(NamedTuple):
 
 def topics(result: Record, lead: str, pinned: Record | None) -> list[Topic]:
     model = main_model(result)
-    if "not_applicable" in result[model]:
-        return [
-            Topic(
-                "What are my chances?", f"We cannot give you a number. {result[model]['not_applicable']}", []
-            )
-        ]
+    if reason := result[model].get("not_applicable") or _OVERSTATED * ("note" in result[model]):
+        return [Topic("What are my chances?", f"We cannot give you a number. {reason}", [])]
     if model == "flare":
         return [_flare(result["flare"])]
     plans = {"": result}

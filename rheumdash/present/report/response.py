@@ -70,6 +70,8 @@ def _tnfi(width: float, tnfi: Record) -> list[Drawing]:
 
 
 def _nonresponse(width: float, nonresponse: Record, chosen: str) -> list[Drawing]:
+    if "not_applicable" in nonresponse:
+        return [labelled(width, "Non-response.", nonresponse["not_applicable"], SMALL)]
     edges = shares(width, 5, 8)
     return [
         header_row(edges, ["Biologic", "Judged ineffective within six months"]),
