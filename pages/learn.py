@@ -7,7 +7,8 @@ import streamlit as st
 from rheumdash.learn import case_file
 from rheumdash.learn.glossary import MEANINGS
 from rheumdash.present import markup
-from rheumdash.ui import case_files, compare, experiments, guided, links, parts, shell, tour
+from rheumdash.ui import compare, experiments, links, parts, shell, tour
+from rheumdash.ui.cases import files, guided
 from rheumdash.ui.samples import PAGE_OF, SAMPLES, samples_with
 
 STANDING = "The guided cases are fictional, and no clinician has reviewed them."
@@ -40,7 +41,7 @@ def overview() -> None:
     teaching.button("Write a case", on_click=links.to_learn, args=({"view": "write"},))
     showing.markdown(
         "### Show it to a room\nThe tour follows two patients through the pages. "
-        "For a projector, turn on **Present**."
+        "For a projector, turn on **Presentation**."
     )
     showing.button("Take the five-minute tour", on_click=tour.go_to, args=(0,), wrap=True)
 
@@ -76,8 +77,8 @@ def link_list() -> None:
 
 VIEWS: dict[str, tuple[str, Callable[[], None]]] = {
     "compare": ("Compare two patients", compare.show),
-    "write": ("Write a case", case_files.write),
-    "open": ("Open a case file", case_files.open_file),
+    "write": ("Write a case", files.write),
+    "open": ("Open a case file", files.open_file),
     "links": ("Links to share", link_list),
     "glossary": ("Glossary", glossary),
 }
@@ -98,7 +99,7 @@ def apart(show: Callable[[], None]) -> None:
 kind = next((kind for kind in CONTENTS if kind in st.query_params), "")
 chosen = st.query_params.get(kind, "")
 
-st.html(Path(guided.__file__).with_suffix(".css"))
+st.html(Path(shell.__file__).with_name("learn.css"))
 with st.sidebar, st.container(key="contents", gap=None):
     for section, (heading, titles) in CONTENTS.items():
         st.html(f'<h2 class="rd-part">{heading}</h2>')
@@ -112,7 +113,7 @@ if kind == "case" and chosen in CASES:
     number = list(CASES).index(chosen) + 1
     guided.show(CASES[chosen], f"Guided case {number} of {len(CASES)}", STANDING, [*CASES, ""][number])
 elif (kind, chosen) == ("view", "opened"):
-    case_files.show_opened()
+    files.show_opened()
 else:
     guided.close()
     if kind == "experiment" and chosen in experiments.EXPERIMENTS:

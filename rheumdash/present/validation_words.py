@@ -154,7 +154,8 @@ def short_name(bundle: Bundle) -> str:
     facts = bundle.facts
     if "recalibrations" in facts:
         return f"Recalibrated · {bundle.version}"
-    return f"Trained{', paper’s method' * (facts.get('recipe') == 'paper')} · {bundle.version}"
+    how = " by the paper's method" * (facts.get("recipe") == "paper")
+    return f"Trained{how} · {bundle.version}"
 
 
 def left_out(reasons: Mapping[str, int]) -> list[str]:

@@ -17,7 +17,7 @@ _STYLE = f"<style>{Path(__file__).with_name('card.css').read_text(encoding='utf-
 
 
 def show(model: str, title: str) -> None:
-    topic = f"Evidence: {title}"
+    topic = f"Evidence · {title}"
     try:
         bundle = state.shelf()[model]
         made = Card.of(bundle)
@@ -58,7 +58,7 @@ def _figures(bundle: Bundle, facts: Facts) -> None:
         lines.append("This model was saved without figures. Train it again to get them.")
     if paper := _paper_findings(facts.model):
         about = "Our run on simulated patients, not the paper's own."
-        runs.append(Run(_worded(paper, facts), "The paper's recipe", about))
+        runs.append(Run(_worded(paper, facts), "The paper's method", about))
         lines.append(
             f"We also repeated the paper's method on {paper.cohort}. "
             "In so few, chance moves its figures a long way, and choosing the best of many flatters them."
@@ -75,6 +75,6 @@ def _paper_findings(model: str) -> Findings | None:
     try:
         found = paper_findings(model)
     except DAMAGE:
-        parts.problem("The stored results of the paper's recipe are damaged.")
+        parts.problem("The stored results of the paper's method are damaged.")
         return None
     return found and replace(found, figures=[*found.figures, parameters.for_paper_recipe(model)])

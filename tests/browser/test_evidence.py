@@ -19,7 +19,7 @@ TALL = {"width": 1366, "height": 1600}
 def test_a_result_leads_to_its_own_card_whose_gist_fits_a_laptop(visit):
     user = visit("flare")
     user.page.get_by_role("link", name="See the evidence").click()
-    expect(user.page.locator(".rd-topic")).to_have_text("Evidence: axSpA flare")
+    expect(user.page.locator(".rd-topic")).to_have_text("Evidence · axSpA flare")
     expect(user.page.locator(".rd-result h2")).to_contain_text(["Published", "Simulated", "Real patients"])
     assert user.download("Download this card").decode() == card(SHIPPED["flare"])
 

@@ -16,8 +16,8 @@ from rheumdash.learn.tour import STEPS
 from rheumdash.models.options import Options, Setting
 from rheumdash.models.shelf import SHIPPED, Shelf
 from rheumdash.paths import HOME
-from rheumdash.present import case_views
-from rheumdash.present.case_text import FIGURES, Lesson
+from rheumdash.present.cases import views
+from rheumdash.present.cases.text import FIGURES, Lesson
 from rheumdash.ui.samples import SAMPLES, sample
 
 STORED = HOME / "tests" / "stored"
@@ -116,9 +116,9 @@ def test_a_strangers_text_is_escaped():
     text = '<img src=x onerror="a()"> DAS28'
     case = opened(vignette=text, question=text, choices=[text], notes=text, discussion=[text])
     for html in (
-        case_views.story(lesson(case)),
-        case_views.debrief(lesson(case), text, 5),
-        case_views.discussion(lesson(case)),
+        views.story(lesson(case)),
+        views.debrief(lesson(case), text, 5),
+        views.discussion(lesson(case)),
     ):
         assert "<img" not in html and "&lt;img" in html
 

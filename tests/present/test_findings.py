@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from rheumdash.engine.findings import Bands, Estimates, Findings, Line, Measure
 from rheumdash.present.figures.findings import draw
-from rheumdash.present.findings import by_section, measured, numbers
-from rheumdash.present.findings_faults import fault
+from rheumdash.present.findings.faults import fault
+from rheumdash.present.findings.tables import by_section, measured, numbers
 from tests.present.findings_cases import MARKUP, every_kind
 
 WOMEN, MEN, BARS, GRID, SWARM, TABLE = every_kind().figures

@@ -9,8 +9,8 @@ from rheumdash.present.card import parameters
 from rheumdash.present.card.blocks import Block, Rows, Section
 from rheumdash.present.card.parameters import STATUSES, Parameter
 from rheumdash.present.card.standing import Facts
-from rheumdash.present.findings import departures_table
-from rheumdash.present.findings_faults import fault
+from rheumdash.present.findings.faults import fault
+from rheumdash.present.findings.tables import departures_table
 
 
 def sections(bundle: Bundle, facts: Facts) -> list[Section]:
@@ -79,7 +79,7 @@ def _departures(bundle: Bundle, facts: Facts) -> Section:
     if table.rows:
         blocks.append(fault(table) or Rows(table.columns, table.rows))
     count = len(changes) + len(table.rows)
-    gist = f"{count} in the {facts.recipe} recipe" if count else "None recorded"
+    gist = f"{count} recorded" if count else "None recorded"
     return Section("Departures from the paper", gist, blocks or ["This bundle records none."])
 
 

@@ -11,7 +11,7 @@ from rheumdash.models.features import SHOWN_AS, Feature
 from rheumdash.models.shelf import MODELS
 from rheumdash.present.card.blocks import Block, Rows, Section
 from rheumdash.present.card.standing import Column, Facts, Fit
-from rheumdash.present.findings import measures_table, sentence_case
+from rheumdash.present.findings.tables import measures_table, sentence_case
 from rheumdash.present.validation_views import before_and_after
 from rheumdash.present.validation_words import recalibration_lines
 

@@ -7,7 +7,7 @@ from itertools import zip_longest
 from rheumdash.engine.bundle import Bundle
 from rheumdash.present.card.blocks import Block, Rows
 from rheumdash.present.card.content import Card
-from rheumdash.present.findings import described, measured
+from rheumdash.present.findings.tables import described, measured
 
 
 def card(bundle: Bundle) -> str:

@@ -40,7 +40,7 @@ def of(model: str) -> tuple[Parameter, ...]:
 def for_paper_recipe(model: str) -> Table:
     """Those that a `default` model's card leaves out."""
     rows = [each[:5] for each in of(model) if each.paper_only]
-    title = "Parameters that only this recipe needs"
+    title = "Parameters that only this method needs"
     return Table(section="cohort", title=title, columns=["About", *COLUMNS], rows=rows)
 
 

@@ -11,7 +11,7 @@ from rheumdash.engine.bundle import Bundle
 from rheumdash.engine.findings import Measure
 from rheumdash.evaluate.plots import NAMES
 from rheumdash.evidence import data_files
-from rheumdash.present.findings import MOST_MEASURES, sentence_case
+from rheumdash.present.findings.tables import MOST_MEASURES, sentence_case
 from rheumdash.present.numbers import percent
 
 Kind = Literal["published", "simulated", "real"]
@@ -121,7 +121,7 @@ class Column:
 
 def verdict(facts: Facts) -> str:
     """The model's standing, in a sentence or two."""
-    how = " by the paper's recipe" * (facts.recipe == "paper")
+    how = " by the paper's method" * (facts.recipe == "paper")
     start = (
         f"Rebuilt from published figures{how}"
         if facts.simulated

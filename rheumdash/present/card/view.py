@@ -11,7 +11,7 @@ from rheumdash.present.card.blocks import Block, Rows
 from rheumdash.present.card.content import Card
 from rheumdash.present.card.parameters import STATUSES
 from rheumdash.present.card.standing import Column
-from rheumdash.present.findings import described, measured, sentence_case
+from rheumdash.present.findings.tables import described, measured, sentence_case
 from rheumdash.present.markup import Html
 
 # Every column's results are drawn on this one scale, which starts a little below chance.

@@ -72,7 +72,7 @@ def training(desk: Desk) -> None:
         parts.problem(entry.HOW_TO_INSTALL)
         return
     recipe = st.radio(
-        "Recipe",
+        "Method",
         entry.RECIPES,
         format_func=lambda name: _RECIPES[name][0],
         captions=[_RECIPES[name][1] for name in entry.RECIPES],
@@ -87,7 +87,7 @@ def training(desk: Desk) -> None:
         with start:
             _start(desk, "train", "Train", desk.train, recipe, quick, barred=too_large)
     (parts.problem if too_large else parts.quiet)(
-        f"On this page, that recipe takes up to {MOST_ROWS_TO_TRAIN[recipe]:,} rows and {TRAINING.minutes:g} "
+        f"On this page, that method takes up to {MOST_ROWS_TO_TRAIN[recipe]:,} rows and {TRAINING.minutes:g} "
         f"minutes; this cohort has {desk.rows:,}. The command, rheumdash train, takes more."
     )
     if bundle := _made(desk, "train"):

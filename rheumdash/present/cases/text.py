@@ -18,6 +18,7 @@ from rheumdash.models.shelf import Shelf
 from rheumdash.present import sentences
 from rheumdash.present.numbers import in_100, listed, per_100, percent, span
 from rheumdash.present.scenario import Figure
+from rheumdash.present.sentences import in_a_sentence
 
 _NAME_IN_BRACES = re.compile(r"\{([a-z0-9_]{1,40})\}")
 _YEAR = str(HEADLINE_YEARS)
@@ -57,7 +58,7 @@ class Lesson:
         """The what-if, to follow the word "with"."""
         fields = ((PATIENT_FIELDS[name], value) for name, value in self.case.what_if.items())
         return listed(
-            [f"{_in_a_sentence(each.label)} set to {each.show(to, self.conventional)}" for each, to in fields]
+            [f"{in_a_sentence(each.label)} set to {each.show(to, self.conventional)}" for each, to in fields]
         )
 
     @property
@@ -116,11 +117,6 @@ class Lesson:
         return known.show((self.case.patient | latest).get(name), self.conventional) if known else None
 
 
-def _in_a_sentence(label: str) -> str:
-    """ "Albumin" loses its capital, and "CRP" keeps them."""
-    return label[0].lower() + label[1:] if label[1:2].islower() else label
-
-
 def _about(probability: float) -> str:
     return in_100(probability).lower()
 
@@ -136,7 +132,7 @@ def _what_if(_: Record, lesson: Lesson) -> str:
 
 def _largest_gap(_: Record, lesson: Lesson) -> str:
     gaps = what_if.gaps(Patients.from_records([lesson.case.patient]), lesson.shelf, lesson.options)
-    return _in_a_sentence(SHOWN_AS[gaps[0].field].label) if gaps else "none"
+    return in_a_sentence(SHOWN_AS[gaps[0].field].label) if gaps else "none"
 
 
 def _response(group: str) -> Callable[[Record, Lesson], str]:

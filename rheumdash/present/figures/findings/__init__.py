@@ -7,11 +7,10 @@ import numpy as np
 
 from rheumdash.engine.findings import AnyFigure, Bars, Estimates, Grid, Lines, Swarm
 from rheumdash.present import palette
-from rheumdash.present.figures import findings_lines, findings_swarm
-from rheumdash.present.figures import findings_style as style
 from rheumdash.present.figures.base import Trace, figure
-from rheumdash.present.figures.findings_style import inert
-from rheumdash.present.findings import floats, with_intervals
+from rheumdash.present.figures.findings import lines, style, swarm
+from rheumdash.present.figures.findings.style import inert
+from rheumdash.present.findings.tables import floats, with_intervals
 from rheumdash.present.palette import NEUTRAL, faded
 
 _MOST_LABELLED_CELLS = 80
@@ -22,13 +21,13 @@ def draw(found: Lines | Bars | Grid | Swarm, beside: Sequence[AnyFigure] = ()) -
     """Its axes also cover the like figures `beside` it, so that the eye can compare them."""
     match found:
         case Lines():
-            return findings_lines.draw(found, [other for other in beside if isinstance(other, Lines)])
+            return lines.draw(found, [other for other in beside if isinstance(other, Lines)])
         case Bars():
             return _bars(found, [other for other in beside if isinstance(other, Bars)])
         case Grid():
             return _grid(found)
         case Swarm():
-            return findings_swarm.draw(found, [other for other in beside if isinstance(other, Swarm)])
+            return swarm.draw(found, [other for other in beside if isinstance(other, Swarm)])
 
 
 def _bars(found: Bars, beside: Sequence[Bars]) -> Any:

@@ -7,9 +7,10 @@ import streamlit as st
 
 from rheumdash.learn.cases import VIEWS, GuidedCase
 from rheumdash.models.options import Options
-from rheumdash.present import case_views
-from rheumdash.present.case_text import Lesson
-from rheumdash.ui import guided_answers, links, parts, state
+from rheumdash.present.cases import views
+from rheumdash.present.cases.text import Lesson
+from rheumdash.ui import links, parts, state
+from rheumdash.ui.cases import answers
 from rheumdash.ui.file_box import literal
 from rheumdash.ui.samples import SAMPLE_MARK
 from rheumdash.ui.setting import chosen_setting, widget_values
@@ -96,7 +97,7 @@ def _take_up(case: GuidedCase, way_out: dict[str, str]) -> _Study:
 def _ask(study: _Study, lesson: Lesson) -> None:
     case, number = study.case, state.case().number
     story, question = st.columns(2, gap="medium")
-    story.html(case_views.story(lesson))
+    story.html(views.story(lesson))
     with question, st.form(f"question_{number}"):
         if case.question:
             parts.lead(lesson.fill(case.question))
@@ -114,7 +115,7 @@ def _ask(study: _Study, lesson: Lesson) -> None:
 
 
 def _reveal(study: _Study, lesson: Lesson, topic: str) -> None:
-    guided_answers.show(lesson, topic, case_views.debrief(lesson, study.choice, study.guess))
+    answers.show(lesson, topic, views.debrief(lesson, study.choice, study.guess))
     if study.case.discussion:
         st.subheader("To discuss", anchor=False)
-        st.html(case_views.discussion(lesson))
+        st.html(views.discussion(lesson))

@@ -9,10 +9,12 @@ from rheumdash.clinical.fields import FIELDS, REQUIRED
 from rheumdash.learn import case_file, cases
 from rheumdash.learn.case_file import CaseError
 from rheumdash.learn.cases import VIEWS, GuidedCase
-from rheumdash.present import case_views, markup, sentences
-from rheumdash.present.case_text import FIGURES
+from rheumdash.present import markup, sentences
+from rheumdash.present.cases import views
+from rheumdash.present.cases.text import FIGURES
 from rheumdash.present.numbers import listed
-from rheumdash.ui import guided, links, parts, state
+from rheumdash.ui import links, parts, state
+from rheumdash.ui.cases import guided
 from rheumdash.ui.file_box import uploader
 from rheumdash.ui.samples import SAMPLES, sample
 from rheumdash.ui.setting import chosen_setting
@@ -92,11 +94,11 @@ def _form(draft: dict[str, Any]) -> None:
         ask(st.text_area, "choices", "Answers to choose from, one a line", height=92, **long)
     with after:
         is_axspa = patient.record["diagnosis"] == "axspa"
-        views = [name for name, view in VIEWS.items() if (view.model == "flare") == is_axspa]
+        fitting = [name for name, view in VIEWS.items() if (view.model == "flare") == is_axspa]
         draft["view"] = st.selectbox(
             "The reveal shows",
-            views,
-            views.index(draft["view"]) if draft.get("view") in views else 0,
+            fitting,
+            fitting.index(draft["view"]) if draft.get("view") in fitting else 0,
             lambda name: VIEWS[name].label,
             f"case_view_{patient.number}",
         )
@@ -188,4 +190,4 @@ def _hand_out(case: GuidedCase) -> None:
         )
         st.button("Try it as a student", on_click=_study, args=(case, {"view": "write"}))
         st.button("Edit", on_click=st.session_state.pop, args=("checking",))
-    st.html(case_views.record_table(case.patient, state.conventional()))
+    st.html(views.record_table(case.patient, state.conventional()))

@@ -9,13 +9,14 @@ from rheumdash.models.contrast import applying_to, contrast
 from rheumdash.models.options import Options
 from rheumdash.present import contrast_views, sentences
 from rheumdash.present.contrast_views import QUESTIONS, SIDES
-from rheumdash.ui import compare_picker, parts, state
+from rheumdash.ui import parts, state
+from rheumdash.ui.compare import picker
 from rheumdash.ui.experiments.frame import STYLE
 from rheumdash.ui.setting import chosen_setting
 
 TOPIC = "Compare two patients"
 
-_MOST_BARS = 6
+_MOST_BARS = 5
 _OWN_DRUG = "Each on their own drug"
 _DRUGS = {
     "infection": DRUGS,
@@ -28,10 +29,10 @@ def show() -> None:
     st.html(STYLE)
     heading, columns = st.container(), st.columns(2, gap="medium")
     with columns[0]:
-        first = compare_picker.pick(SIDES[0], compare_picker.LOADED)
+        first = picker.pick(SIDES[0], picker.LOADED)
     with columns[1]:
-        second = compare_picker.pick(SIDES[1], compare_picker.SAMPLE)
-    if any(map(compare_picker.review_waiting_file, SIDES)):
+        second = picker.pick(SIDES[1], picker.SAMPLE)
+    if any(map(picker.review_waiting_file, SIDES)):
         return
     if first is None or second is None:
         with heading:

@@ -7,10 +7,10 @@ import numpy as np
 
 from rheumdash.engine.findings import Bands, Swarm
 from rheumdash.present import palette
-from rheumdash.present.figures import findings_style as style
 from rheumdash.present.figures.base import Trace, figure
-from rheumdash.present.figures.findings_style import inert
-from rheumdash.present.findings import floats, with_intervals
+from rheumdash.present.figures.findings import style
+from rheumdash.present.figures.findings.style import inert
+from rheumdash.present.findings.tables import floats, with_intervals
 from rheumdash.present.palette import faded
 
 _KINDS = {

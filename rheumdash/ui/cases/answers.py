@@ -8,7 +8,7 @@ from rheumdash.clinical.patients import Record
 from rheumdash.learn.cases import VIEWS
 from rheumdash.models.what_if import changed
 from rheumdash.present import drug_views, response_views, sentences
-from rheumdash.present.case_text import Lesson
+from rheumdash.present.cases.text import Lesson
 from rheumdash.present.markup import Html
 from rheumdash.ui import drug_tabs, parts, result_charts, state
 from rheumdash.ui.drug_tabs import Plan

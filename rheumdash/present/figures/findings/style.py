@@ -12,7 +12,7 @@ from rheumdash.clinical.drugs import CLASS_OF
 from rheumdash.engine.findings import Numbers
 from rheumdash.present import palette
 from rheumdash.present.figures.base import titled
-from rheumdash.present.findings import decimals, floats
+from rheumdash.present.findings.tables import decimals, floats
 
 _COLOURS = (
     *(palette.CLASS_COLOURS[name] for name in ("tnf", "b_cell", "il6", "t_cell", "jak")),

@@ -8,10 +8,10 @@ import numpy as np
 
 from rheumdash.engine.arrays import Floats
 from rheumdash.engine.findings import Line, Lines
-from rheumdash.present.figures import findings_style as style
 from rheumdash.present.figures.base import Trace, band, figure, line
-from rheumdash.present.figures.findings_style import inert
-from rheumdash.present.findings import floats, with_intervals
+from rheumdash.present.figures.findings import style
+from rheumdash.present.figures.findings.style import inert
+from rheumdash.present.findings.tables import floats, with_intervals
 from rheumdash.present.palette import NEUTRAL, faded
 
 _HEIGHT = 340

@@ -6,7 +6,7 @@ from rheumdash.clinical.fields import PATIENT_FIELDS, VISIT_FIELDS
 from rheumdash.clinical.patients import Record
 from rheumdash.learn.glossary import mark
 from rheumdash.present import markup, sentences
-from rheumdash.present.case_text import Lesson
+from rheumdash.present.cases.text import Lesson
 from rheumdash.present.markup import Html
 
 

@@ -1,0 +1,1 @@
+"""A guided case in words and as HTML."""

@@ -1,0 +1,1 @@
+"""A study's findings as tables and words. `figures.findings` draws them."""
