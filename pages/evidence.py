@@ -26,10 +26,12 @@ for model, tab in zip(titles, model_tabs, strict=False):
 if drug_tab.open:
     with drug_tab:
         parts.answer(
-            "Evidence: Drug effects",
-            "Serious infection against etanercept, pooled from randomised and adjusted comparisons.",
+            "Evidence · Drug effects",
+            evidence_views.verdict(),
+            "These ratios give the pooled figures on the Drug choice page. "
+            "They come from randomised trials and adjusted registers.",
         )
-        st.html(evidence_views.pooled_table())
+        st.html(evidence_views.pooled_plot())
         parts.quiet(
             "A random-effects network model. Each drug is drawn from its class, "
             "so one with little evidence borrows from the rest."

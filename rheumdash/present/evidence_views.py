@@ -1,9 +1,16 @@
-"""The pooled drug effects and the studies behind them, as tables."""
+"""The pooled drug effects and the studies behind them."""
+
+from itertools import starmap
+from math import ceil, floor, log2
 
 from rheumdash.clinical.drugs import CLASS_LABELS, CLASS_OF, DRUGS
 from rheumdash.evidence.drug_effects import infection_effects
+from rheumdash.evidence.pooling import Ratio
 from rheumdash.present import markup
 from rheumdash.present.markup import Html, stacked
+from rheumdash.present.numbers import listed
+from rheumdash.present.palette import CLASS_COLOURS
+from rheumdash.present.sentences import in_a_sentence
 
 _REFERENCE = "etanercept"
 
@@ -12,17 +19,47 @@ def _ratio(value: float, low: float, high: float) -> str:
     return f"{value:.2f} ({low:.2f} to {high:.2f})"
 
 
-def pooled_table() -> Html:
-    effects = infection_effects()
-    rows = [
-        [
-            drug.capitalize(),
-            CLASS_LABELS[CLASS_OF[drug]],
-            "reference" if drug == _REFERENCE else _ratio(*effects.versus(drug, _REFERENCE)),
-        ]
-        for drug in DRUGS
-    ]
-    return markup.table(["Drug", "Class", "Ratio (95% interval)"], rows)
+def _pooled() -> dict[str, Ratio]:
+    return {drug: infection_effects().versus(drug, _REFERENCE) for drug in DRUGS}
+
+
+def verdict() -> str:
+    others = {drug: ratio for drug, ratio in _pooled().items() if drug != _REFERENCE}
+    clear = [drug for drug, ratio in others.items() if not ratio.low <= 1 <= ratio.high]
+    which = f"only {listed(clear)}" if clear else "no drug"
+    return f"For serious infection, {which} can be told apart from {_REFERENCE}."
+
+
+def pooled_plot() -> Html:
+    """A forest plot. The axis doubles at each step, so half and twice the risk lie equally far from 1."""
+    pooled = _pooled()
+    first = floor(log2(min(ratio.low for ratio in pooled.values())))
+    steps = ceil(log2(max(ratio.high for ratio in pooled.values()))) - first
+
+    def at(ratio: float) -> float:
+        return 100 * (log2(ratio) - first) / steps
+
+    def line(drug: str, ratio: Ratio) -> str:
+        value, low, high = map(at, ratio)
+        marks = (
+            f'<i class="rd-even" style="left:{at(1):.1f}%"></i>'
+            f'<i class="rd-span" style="left:{low:.1f}%;width:{high - low:.1f}%"></i>'
+            f'<i class="rd-dot" style="left:{value:.1f}%"></i>'
+        )
+        return (
+            f'<tr style="--rd-colour:{CLASS_COLOURS[CLASS_OF[drug]]};--rd-steps:{steps}">'
+            f'<th scope="row">{stacked(drug.capitalize(), CLASS_LABELS[CLASS_OF[drug]], " ")}</th>'
+            f'<td class="rd-wide"><div class="rd-track" aria-hidden="true">{marks}</div></td>'
+            f"<td>{'comparator' if drug == _REFERENCE else _ratio(*ratio)}</td></tr>"
+        )
+
+    ticks = (2.0 ** (first + step) for step in range(steps + 1))
+    axis = "".join(f'<span style="left:{at(tick):.1f}%">{tick:g}</span>' for tick in ticks)
+    head = (
+        f'<th>Drug</th><th class="rd-wide"><div class="rd-track rd-axis">{axis}</div></th>'
+        f"<th>Ratio to {_REFERENCE}<br>(95% interval)</th>"
+    )
+    return markup.framed("rd-table rd-plot rd-forest", head, "".join(starmap(line, pooled.items())))
 
 
 def comparisons_table() -> Html:
@@ -30,7 +67,7 @@ def comparisons_table() -> Html:
         [
             stacked(row.study, row.source),
             row.design,
-            f"{row.treatment} against {row.comparator}",
+            f"{row.treatment} against {in_a_sentence(row.comparator)}",
             stacked(_ratio(row.value, row.low, row.high), row.measure),
         ]
         for row in infection_effects().studies
