@@ -24,8 +24,8 @@ def show_preview() -> None:
         else:
             st.html(markup.icon_array(result["risk"], drug_views.colour_of(result["drug"])), width="content")
             with st.container(gap="xxsmall"):
-                parts.lead(f"{sentences.infection(result)} Setting: {result['setting']}.")
-                parts.quiet(*sentences.extrapolation(result))
+                parts.lead(sentences.infection(result))
+                parts.quiet(*sentences.extrapolation(result), f"Setting: {result['setting']}.")
 
 
 def trained_on(model: str) -> str:
@@ -41,7 +41,7 @@ with about:
     st.markdown(
         "Five explained predictions for one patient with **rheumatoid arthritis** or "
         "**axial spondyloarthritis**: infection on each of 12 drugs, response to a TNF inhibitor, "
-        "failure of a biologic, survival, and flare."
+        "non-response to each of five biologics, mortality, and flare."
     )
     with st.container(horizontal=True, gap="xsmall"):
         if st.button("Enter or upload a patient", type="primary"):
@@ -66,12 +66,12 @@ for diagnosis, label in FIELDS["diagnosis"].choices.items():
 audience, models = st.columns([2, 3], gap="large")
 audience.markdown(
     """
-### Whom it is for
+### Who it is for
 Rheumatologists weighing a drug choice, and anyone teaching or showing how such models reason.
 
 ### What it is not for
 It is not a medical device, and must not decide a patient's care. It does not cover children or other
-diagnoses, and it does not replace the current label.
+diagnoses, and it does not replace a drug's current label.
 
 ### Where the data goes
 Nowhere. A patient stays in the server's memory for your visit, and is never saved, logged or sent on.

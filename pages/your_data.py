@@ -18,7 +18,7 @@ from rheumdash.ui.your_data.desk import desk, example_csv
 from rheumdash.ui.your_data.jobs import Job
 
 TITLES = {model: data_files.read("studies")[model]["title"] for model in MODELS}
-INVITATION = "Upload your own patients, with their outcomes, to find out."
+INVITATION = "Upload your own patients, with their outcomes, to test, recalibrate or retrain it."
 DOING = {"recalibrate": "Recalibrating", "train": "Training"}
 
 mine = desk()

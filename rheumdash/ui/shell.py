@@ -110,6 +110,6 @@ def _banner(status: str) -> Any:
             label_visibility="collapsed",
             size="small",
         )
-        if st.toggle("Present", key="presenting", persist_state="session"):
+        if st.toggle("Presentation", key="presenting", persist_state="session"):
             st.html(_PRESENTATION)
     return place

@@ -80,7 +80,7 @@ def test_the_bar_fits_a_term_opens_without_a_mouse_and_presenting_enlarges(visit
     chart = user.page.locator(".main-svg").first
     enlarged = pytest.approx([1.4 * size for size in sizes()], rel=0.02)
     user.page.set_viewport_size({"width": 1920, "height": 1080})
-    user.page.get_by_text("Present", exact=True).click()
+    user.page.get_by_text("Presentation", exact=True).click()
     user.settle()
     user.press("Conventional", "radio")
     user.press("New patient")
