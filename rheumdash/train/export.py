@@ -14,6 +14,18 @@ import numpy as np
 from rheumdash.engine.arrays import Floats, Indices
 from rheumdash.engine.curves import Curves
 from rheumdash.engine.trees import Tree, Trees
+from rheumdash.train.learner import Fitted, TrainingError
+
+_TOLERANCE = 1e-5
+
+
+def export_error(fitted: Fitted, rows: Floats) -> float:
+    """The largest gap between the export and the library's own model. Too large a gap stops training."""
+    rows = rows[:5000].astype(np.float32).astype(float)
+    error = float(abs(fitted.scorer.margin(rows) - fitted.native(rows)).max())
+    if not error <= _TOLERANCE:
+        raise TrainingError(f"The exported model differs from the fitted one by {error:.2g}.")
+    return error
 
 
 def from_forest(forest: Any, used: Indices, leaf_value: Callable[[Floats], Floats]) -> list[Tree]:

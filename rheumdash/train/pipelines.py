@@ -23,7 +23,7 @@ def train(model: str, cohort: Patients, effort: Effort, recipe: str = "default")
     patients, simulated = outcomes.eligible(model, derive(cohort)), is_simulated(cohort)
     share = min(1, copula.parameters(model)["size"] / len(patients)) if simulated else 1
     run = Run(patients, share, simulated, effort.part(0.01, 0.98))
-    bundle: Bundle = import_module(f"rheumdash.train.{recipe}").RECIPES[model](run)
+    bundle: Bundle = import_module(f"rheumdash.train.{recipe}.recipes").RECIPES[model](run)
 
     effort.progress(0.98, "Checking the bundle")
     size = f"{'simulated' if simulated else 'local'} cohort of {len(patients):,} patients"

@@ -1,6 +1,7 @@
 """One training run, whichever the recipe."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 from rheumdash.clinical.patients import Patients
 from rheumdash.train.learner import Effort
@@ -14,3 +15,6 @@ class Run:
     study_share: float
     simulated: bool
     effort: Effort
+
+    def part(self, start: float, end: float) -> Self:
+        return replace(self, effort=self.effort.part(start, end))

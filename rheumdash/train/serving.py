@@ -5,9 +5,9 @@ import numpy as np
 from rheumdash.engine.arrays import Floats, Indices, sigmoid
 from rheumdash.engine.impute import Imputer
 from rheumdash.engine.predictor import Predictor, Scorer
-from rheumdash.train.additive import DIFFERENCE_SD, LEVEL_DIFFERENCE_SD, SLOPE_SD
 from rheumdash.train.learner import Sample
 from rheumdash.train.preparing import filled
+from rheumdash.train.priors import DIFFERENCE_SD, LEVEL_DIFFERENCE_SD, SLOPE_SD
 
 _REFERENCE_ROWS = 128
 _FEWEST_IN_A_BAND = 20

@@ -15,7 +15,8 @@ from rheumdash.models import outcomes
 from rheumdash.models.features import Feature
 from rheumdash.models.shelf import MODELS
 from rheumdash.simulate.simulators import SIMULATORS
-from rheumdash.train import fitting, paper_learners, pipelines, serving
+from rheumdash.train import pipelines, serving
+from rheumdash.train.default import fitting, learners
 from rheumdash.train.learner import Effort
 
 SIZES = {"infection": 1200, "tnfi_response": 400, "nonresponse": 1500, "mortality": 800, "flare": 150}
@@ -110,7 +111,7 @@ def test_a_held_out_prediction_owes_nothing_to_the_rest_of_its_fold():
     fold = fitting.folds_of(data, 5, np.random.default_rng(0))
     changed = (fold == 0) & (np.arange(len(fold)) % 2 == 0)
     before, after = (
-        fitting.fit(replace(data, rows=rows), paper_learners.RIDGE, 1, Effort()).held_out[:, 0]
+        fitting.fit(replace(data, rows=rows), learners.RIDGE, 1, Effort()).held_out[:, 0]
         for rows in (data.rows, data.rows + 30 * changed[:, None])
     )
     assert after[(fold == 0) & ~changed] == pytest.approx(before[(fold == 0) & ~changed], abs=1e-9)
@@ -122,7 +123,7 @@ def test_repeating_every_row_of_a_patient_does_not_narrow_the_intervals():
     once, thrice = (
         fitting.fit(
             outcomes.yes_or_no(rows, [Feature("age", 1)], rows["infection"]),
-            paper_learners.RIDGE,
+            learners.RIDGE,
             1,
             Effort(),
         ).predictor.covariance[0, 0]

@@ -14,21 +14,22 @@ from rheumdash.models.shelf import MODELS, SHIPPED
 from rheumdash.paths import ARTIFACTS
 from rheumdash.present.card import card
 from rheumdash.simulate.copula import SURVEY
-from rheumdash.train import nhanes, paper_learners, pipelines, sweeps
-from rheumdash.train.additive import ADDITIVE
-from rheumdash.train.fitting import export_error
+from rheumdash.train import nhanes, pipelines
+from rheumdash.train.default import learners, sweeps
+from rheumdash.train.default.additive import ADDITIVE
+from rheumdash.train.default.survival_forest import SURVIVAL_FOREST, made_monotone
+from rheumdash.train.export import export_error
 from rheumdash.train.learner import Effort, Fitted, Sample
-from rheumdash.train.survival_forest import SURVIVAL_FOREST, made_monotone
 from rheumdash.ui.samples import sample
 
 FEATURES = [Feature("haq", 1, role="context"), Feature("age", 1), Feature("bmi", -1), Feature("diabetes", 1)]
 LEARNERS = [
-    paper_learners.RANDOM_FOREST,
-    paper_learners.XGBOOST,
-    paper_learners.LIGHTGBM,
-    paper_learners.CATBOOST,
+    learners.RANDOM_FOREST,
+    learners.XGBOOST,
+    learners.LIGHTGBM,
+    learners.CATBOOST,
 ]
-LEARNERS += [paper_learners.RIDGE, paper_learners.SUPPORT_VECTORS, SURVIVAL_FOREST, ADDITIVE]
+LEARNERS += [learners.RIDGE, learners.SUPPORT_VECTORS, SURVIVAL_FOREST, ADDITIVE]
 SIZES = {"infection": 3000, "tnfi_response": 600, "nonresponse": 6000, "mortality": 2000, "flare": 300}
 
 
@@ -64,7 +65,7 @@ def test_the_additive_learner_finds_the_effects_that_plain_regression_does():
 
 def test_the_additive_learner_keeps_its_directions_and_the_sweep_catches_one_that_does_not():
     data = toy(slopes=(0, -0.8, -0.5, 0.7))
-    constrained, free = (learner.fit(data, Effort()).scorer for learner in (ADDITIVE, paper_learners.RIDGE))
+    constrained, free = (learner.fit(data, Effort()).scorer for learner in (ADDITIVE, learners.RIDGE))
     assert sweeps.faults(constrained, sigmoid, data, data.rows[:20]) == []
     assert sweeps.faults(free, sigmoid, data, data.rows[:20]) == ["Age runs the wrong way"]
 

@@ -11,7 +11,8 @@ from rheumdash.engine.impute import Imputer
 from rheumdash.engine.predictor import Predictor, Scorer
 from rheumdash.engine.trees import Trees
 from rheumdash.engine.votes import Votes
-from rheumdash.train import export, fitting, preparing, serving
+from rheumdash.train import export, preparing, serving
+from rheumdash.train.export import export_error
 from rheumdash.train.learner import Fitted, Sample
 from rheumdash.train.paper.cases import Cases
 from rheumdash.train.paper.pipeline import Model
@@ -45,7 +46,7 @@ class Stage:
         some = self.sample.rows[:50].astype(np.float32).astype(float)
         intercept = float(np.median(model.score(some[:, used]) - scorer.margin(some)))
         native = Fitted(scorer, lambda rows: model.score(rows[:, used]) - intercept)
-        return Exported(scorer, intercept, fitting.export_error(native, self.sample.rows))
+        return Exported(scorer, intercept, export_error(native, self.sample.rows))
 
     def predictor(self, exported: Exported, shift: float = 0) -> Predictor:
         offsets, rng = np.array([exported.intercept + shift]), np.random.default_rng(self.run.effort.seed)

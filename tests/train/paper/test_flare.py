@@ -13,8 +13,8 @@ from rheumdash.models.shelf import SHIPPED
 from rheumdash.models.visit_sequences import sequences, with_variables
 from rheumdash.train import pipelines
 from rheumdash.train.learner import Effort, TrainingError
-from rheumdash.train.paper import flare_horizons, flare_search
-from rheumdash.train.paper.flare_search import HeldOut, Records
+from rheumdash.train.paper.flare import horizons, search
+from rheumdash.train.paper.flare.search import HeldOut, Records
 
 HORIZONS = [f"{months} months" for months in flare.MONTHS]
 
@@ -53,25 +53,25 @@ def test_a_sequence_is_padded_at_its_start_and_reads_neither_later_visits_nor_an
 
 def test_a_horizon_starts_from_the_earliest_visit_within_it():
     records = Records(two_patients(), ["basdai"], np.array([3, 5]), np.zeros(2))
-    found = [flare_horizons.visits_before_review(records, months).tolist() for months in (1, 3, 6, 13)]
+    found = [horizons.visits_before_review(records, months).tolist() for months in (1, 3, 6, 13)]
     assert found == [[], [2, 4], [1, 4], [0, 4]]
 
 
 def test_the_metrics_give_the_papers_first_row_from_its_13_patients():
     flared, called = np.repeat([1.0, 0], [6, 7]), np.repeat([0.9, 0.1, 0.9, 0.1], [5, 1, 1, 6])
-    found = flare_horizons.metrics(yes_or_no(flared, called), Effort(quick=True))
+    found = horizons.metrics(yes_or_no(flared, called), Effort(quick=True))
     assert found["Accuracy"] == pytest.approx((0.846, 0.545, 0.980), abs=1e-3)
     assert found["Sensitivity"] == found["Precision"] == pytest.approx((0.833, 0.358, 0.995), abs=1e-3)
     assert found["Specificity"] == pytest.approx((0.857, 0.421, 0.996), abs=1e-3)
     assert (found["AUROC"][0], found["G-mean"][0]) == pytest.approx((0.845, 0.845), abs=1e-3)
 
 
-@pytest.mark.parametrize("booster", flare_search.BOOSTERS, ids=lambda booster: booster.name)
+@pytest.mark.parametrize("booster", search.BOOSTERS, ids=lambda booster: booster.name)
 def test_a_learner_weights_the_classes_and_finds_nothing_in_a_random_label(cohort, booster):
     label = (np.random.default_rng(0).random(len(cohort)) < 0.2).astype(float)
     records = Records(with_variables(cohort), ["basdai", "age"], cohort.visit_bounds[1:] - 1, label)
     held_out = HeldOut.of(
-        records, lambda rows: flare_search.search(booster, records, rows, Effort(quick=True)), Effort(), ""
+        records, lambda rows: search.tune(booster, records, rows, Effort(quick=True)), Effort(), ""
     )
     margin, seen = held_out.margin(records.last), held_out.fold != 0
     assert yes_or_no(label, margin).discrimination()["auroc"] == pytest.approx(0.5, abs=0.1)
@@ -90,7 +90,7 @@ def test_both_learners_are_tuned_and_measured_at_each_horizon(bundle):
     assert len(tables) == 4
     for table in tables.values():
         assert table.columns[1:] == HORIZONS
-        assert [row[0] for row in table.rows[1:]] == list(flare_horizons.METRICS)
+        assert [row[0] for row in table.rows[1:]] == list(horizons.METRICS)
         assert all(" to " in cell for row in table.rows[1:] for cell in row[1:])
     for title in ("ROC curve", "Calibration"):
         assert list(figures(bundle, title)) == HORIZONS

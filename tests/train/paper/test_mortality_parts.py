@@ -7,8 +7,8 @@ from sksurv.util import Surv
 from rheumdash.evaluate.predictions import Predictions
 from rheumdash.simulate import mortality as simulator
 from rheumdash.train.learner import Effort
-from rheumdash.train.paper import mortality_forest as forests
-from rheumdash.train.paper import mortality_measures as measures
+from rheumdash.train.paper.mortality import forest as forests
+from rheumdash.train.paper.mortality import measures as measures
 
 
 def toy(n=300, seed=0):

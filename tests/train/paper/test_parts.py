@@ -14,24 +14,15 @@ from rheumdash.models.features import Feature
 from rheumdash.models.outcomes import owners
 from rheumdash.simulate.simulators import simulate
 from rheumdash.train.learner import Effort
-from rheumdash.train.paper import (
-    comparison,
-    gaps,
-    imputers,
-    infection,
-    learners,
-    nonresponse,
-    reporting,
-    resampling,
-    selection,
-    size,
-    tnfi_response,
-)
+from rheumdash.train.paper import comparison, gaps, imputers, learners, reporting, resampling, selection, size
 from rheumdash.train.paper.cases import Cases
 from rheumdash.train.paper.filters import Filters
-from rheumdash.train.paper.infection_effects import tipping_point
+from rheumdash.train.paper.infection import study as infection
+from rheumdash.train.paper.infection.effects import tipping_point
+from rheumdash.train.paper.nonresponse import study as nonresponse
 from rheumdash.train.paper.pipeline import Candidate, Preparation
 from rheumdash.train.paper.serving import Stage
+from rheumdash.train.paper.tnfi_response import study as tnfi_response
 from rheumdash.train.parallel import in_parallel
 from rheumdash.train.run import Run
 

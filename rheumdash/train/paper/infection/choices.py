@@ -7,7 +7,7 @@ from rheumdash.engine.findings import AnyFigure, Line, Lines, Table
 from rheumdash.evaluate.predictions import Predictions
 from rheumdash.train.describe import as_input
 from rheumdash.train.paper import imputers, reporting, size
-from rheumdash.train.paper.infection import FILTERS, Contender, Imputation, Study
+from rheumdash.train.paper.infection.study import FILTERS, Contender, Imputation, Study
 from rheumdash.train.paper.reporting import interval, number
 
 _DENSITIES_SHOWN = 4

@@ -14,12 +14,13 @@ from rheumdash.models.mortality import HEADLINE_YEARS, INPUTS
 from rheumdash.simulate.mortality import pearl_like
 from rheumdash.train.describe import as_input
 from rheumdash.train.learner import Effort
-from rheumdash.train.paper import mortality_groups, reporting
+from rheumdash.train.paper import reporting
 from rheumdash.train.paper.cases import Cases
-from rheumdash.train.paper.mortality_forest import BATCHES, TIMES, column_of, tried_at_a_split
-from rheumdash.train.paper.mortality_groups import Followed
-from rheumdash.train.paper.mortality_measures import integrated_brier
-from rheumdash.train.paper.mortality_models import CANDIDATES, MOST_MISSING, Model, Study
+from rheumdash.train.paper.mortality import groups
+from rheumdash.train.paper.mortality.forest import BATCHES, TIMES, column_of, tried_at_a_split
+from rheumdash.train.paper.mortality.groups import Followed
+from rheumdash.train.paper.mortality.measures import integrated_brier
+from rheumdash.train.paper.mortality.study import CANDIDATES, MOST_MISSING, Model, Study
 from rheumdash.train.preparing import filled
 
 _PARTIAL_ROWS = 200
@@ -30,7 +31,7 @@ _SENSITIVITY = (
 )
 
 
-def findings(
+def of(
     study: Study,
     rivals: Sequence[Model],
     final: Model,
@@ -65,9 +66,9 @@ def findings(
         _growth(rules),
         _compared("Reduced and expanded models", _SENSITIVITY, models, inside.horizons),
         *(_importance(name, model) for name, model in models.items()),
-        *mortality_groups.figures(inside, cuts),
+        *groups.figures(inside, cuts),
         reporting.measures_table("validation", "Both cohorts", measures, f"{caution} {_AT_FIVE_YEARS}"),
-        *mortality_groups.figures(outside, cuts),
+        *groups.figures(outside, cuts),
     ]
     effort.progress(0.85, "Drawing the partial plots")
     figures += _partial_plots(final, effort)

@@ -14,11 +14,12 @@ from rheumdash.evaluate.survival import c_index
 from rheumdash.models import outcomes
 from rheumdash.models.flare import MONTHS
 from rheumdash.models.visit_sequences import VARIABLES, with_variables
-from rheumdash.train import fitting, preparing
+from rheumdash.train import preparing
+from rheumdash.train.export import export_error
 from rheumdash.train.learner import Fitted, TrainingError
-from rheumdash.train.paper import flare_findings, flare_search
 from rheumdash.train.paper.cases import Cases
-from rheumdash.train.paper.flare_search import BOOSTERS, HeldOut, Records, Tuned
+from rheumdash.train.paper.flare import findings, search
+from rheumdash.train.paper.flare.search import BOOSTERS, HeldOut, Records, Tuned
 from rheumdash.train.paper.size import within_limit
 from rheumdash.train.parallel import in_parallel
 from rheumdash.train.preparing import FEWEST_EVENTS
@@ -33,15 +34,15 @@ def train(run: Run) -> Bundle:
     effort, patients = run.effort, _labelled(run.patients)
     records = _records(patients)
     _, time, flares = outcomes.time_to_flare(patients)
-    search = partial(flare_search.search, records=records, patients=np.arange(len(patients)), effort=effort)
-    tuned = in_parallel(search, BOOSTERS, effort.part(0, 0.15), "Tuning LightGBM and XGBoost")
+    tune = partial(search.tune, records=records, patients=np.arange(len(patients)), effort=effort)
+    tuned = in_parallel(tune, BOOSTERS, effort.part(0, 0.15), "Tuning LightGBM and XGBoost")
     best = max(tuned, key=lambda each: each.auroc)
 
     if effort.findings:
         nested = [
             HeldOut.of(
                 records,
-                partial(flare_search.search, booster, records, effort=effort),
+                partial(search.tune, booster, records, effort=effort),
                 effort.part(start, start + 0.35),
                 f"Nested cross-validation of {booster.name}",
             )
@@ -49,7 +50,7 @@ def train(run: Run) -> Bundle:
         ]
         held_out = nested[BOOSTERS.index(best.booster)]
     else:
-        refit = partial(flare_search.refit, best, records, effort=effort)
+        refit = partial(search.refit, best, records, effort=effort)
         held_out = HeldOut.of(records, refit, effort.part(0.15, 0.85), "Cross-validating")
 
     effort.progress(0.85, f"Exporting the {best.booster.name} model")
@@ -68,9 +69,7 @@ def train(run: Run) -> Bundle:
     if not effort.findings:
         return bundle
     effort.progress(0.9, "Measuring and explaining")
-    return replace(
-        bundle, findings=flare_findings.findings(run, tuned, nested, held_out, forecast, gap, drawn)
-    )
+    return replace(bundle, findings=findings.of(run, tuned, nested, held_out, forecast, gap, drawn))
 
 
 def _labelled(patients: Patients) -> Patients:
@@ -99,7 +98,7 @@ def _served(run: Run, records: Records, best: Tuned) -> tuple[Predictor, list[in
     names, visits_back = records.columns(best.booster)
     rows, everyone = records.rows(best.booster, records.last), np.arange(len(records.last))
     whole = best.booster.export(best.model, np.arange(len(names)))
-    error = fitting.export_error(Fitted(whole, best.margin), rows)
+    error = export_error(Fitted(whole, best.margin), rows)
 
     # Only the columns that a tree asks for are served. A model with no split still needs one.
     asked = np.union1d(whole.feature[whole.left >= 0], rows.std(axis=0).argmax())

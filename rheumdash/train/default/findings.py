@@ -10,9 +10,9 @@ from rheumdash.evaluate import plots
 from rheumdash.evaluate.predictions import Predictions
 from rheumdash.models.subgroups import subgroups
 from rheumdash.models.tnfi_response import GROUP_NAMES
-from rheumdash.train.additive import ADDITIVE
+from rheumdash.train.default.additive import ADDITIVE
+from rheumdash.train.default.fitting import Fit
 from rheumdash.train.describe import explained
-from rheumdash.train.fitting import Fit
 from rheumdash.train.learner import Effort
 
 _OUTCOMES = {

@@ -12,8 +12,9 @@ from rheumdash.evaluate.predictions import Predictions, yes_or_no
 from rheumdash.models import infection
 from rheumdash.models.features import matrix
 from rheumdash.simulate.infection import united_states_cohort
-from rheumdash.train.paper import infection_choices, infection_effects, reporting
-from rheumdash.train.paper.infection import Study
+from rheumdash.train.paper import reporting
+from rheumdash.train.paper.infection import choices, effects
+from rheumdash.train.paper.infection.study import Study
 
 _US_LIKE = "Simulated US-like cohort"
 
@@ -32,14 +33,14 @@ def of(study: Study) -> Findings:
     outside, validation = _united_states(study)
     ideal = f"{study.served.name}, in the held-out fifth. A slope of 1 and an intercept of 0 are ideal."
     figures = [
-        *infection_choices.of(study, each),
+        *choices.of(study, each),
         plots.roc(each),
         plots.calibration(stages),
         reporting.measures_table("performance", "Before and after prior correction", measures, ideal),
         plots.subgroups(corrected, _subgroups(study), resamples=resamples // 2),
         plots.decision_curve({"Held out": corrected}),
         _net_benefit(corrected),
-        *infection_effects.of(study),
+        *effects.of(study),
         *validation,
     ]
     # Beside a real cohort's measures, simulated ones could be taken for real.

@@ -13,12 +13,13 @@ from rheumdash.engine.trees import Trees
 from rheumdash.engine.votes import Votes
 from rheumdash.models.mortality import HEADLINE_YEARS
 from rheumdash.simulate.cohort import solve_rising
-from rheumdash.train import facts, fitting, preparing
+from rheumdash.train import facts, preparing
+from rheumdash.train.export import export_error
 from rheumdash.train.learner import Fitted
-from rheumdash.train.paper import mortality_findings
-from rheumdash.train.paper.mortality_forest import TIMES, Grown, column_of
-from rheumdash.train.paper.mortality_measures import survival_tree
-from rheumdash.train.paper.mortality_models import Model, Study
+from rheumdash.train.paper.mortality import findings
+from rheumdash.train.paper.mortality.forest import TIMES, Grown, column_of
+from rheumdash.train.paper.mortality.measures import survival_tree
+from rheumdash.train.paper.mortality.study import Model, Study
 from rheumdash.train.paper.size import within_limit
 from rheumdash.train.run import Run
 from rheumdash.train.serving import predictor_of
@@ -43,7 +44,7 @@ def train(run: Run) -> Bundle:
     cuts = survival_tree(time, run.patients["died"], ensemble)
     rows = final.sample.rows[np.random.default_rng(effort.seed).permutation(len(time))[:_MOST_ROWS]]
     forest = Trees.of(final.forest.exported(lambda tree: tree.mortality))
-    forest_error = fitting.export_error(
+    forest_error = export_error(
         Fitted(forest, partial(final.forest.mean, of=lambda tree: tree.mortality)), rows
     )
     predictor, gap, report = _served(study, final, rows)
@@ -59,7 +60,7 @@ def train(run: Run) -> Bundle:
     )
     if not effort.findings:
         return bundle
-    found = mortality_findings.findings(study, rivals, final, cuts, gap, drawn, effort.part(0.55, 1))
+    found = findings.of(study, rivals, final, cuts, gap, drawn, effort.part(0.55, 1))
     return replace(bundle, findings=found)
 
 
@@ -70,7 +71,7 @@ def _served(study: Study, final: Model, rows: Floats) -> tuple[Predictor, Floats
         return _SHARE_OF_RISK * tree.risk[:, column_of(HEADLINE_YEARS)]
 
     votes = final.forest.exported(vote)
-    error = fitting.export_error(Fitted(Trees.of(votes), partial(final.forest.mean, of=vote)), rows)
+    error = export_error(Fitted(Trees.of(votes), partial(final.forest.mean, of=vote)), rows)
     scorer, risks = Votes.of(votes), final.forest.mean(rows, lambda tree: tree.risk[:, TIMES % 1 == 0])
     margin, run = scorer.margin(rows), study.run
     offsets, rng = (

@@ -87,7 +87,7 @@ class Drug:
     served: Served | None = None
 
 
-def study(run: Run) -> dict[str, Drug]:
+def conducted(run: Run) -> dict[str, Drug]:
     """Each drug that the dashboard shows, and any other that the cohort has."""
     names = [name for name in DRUGS if name in nonresponse.MODELLED or run.patients.is_("drug", name).any()]
     drugs = {name: _screened(run, name) for name in names}

@@ -7,7 +7,7 @@ import numpy as np
 from rheumdash.engine.findings import AnyFigure, Grid, Table
 from rheumdash.models.tnfi_response import GROUP_NAMES
 from rheumdash.train.paper import reporting
-from rheumdash.train.paper.tnfi_response import IMPUTERS, Endpoint, Group
+from rheumdash.train.paper.tnfi_response.study import IMPUTERS, Endpoint, Group
 
 
 def of(groups: Mapping[str, Group]) -> list[AnyFigure]:

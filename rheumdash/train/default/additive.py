@@ -10,18 +10,15 @@ from rheumdash.engine.arrays import Floats, logit, sigmoid
 from rheumdash.engine.curves import Curves
 from rheumdash.models.features import Feature
 from rheumdash.train.learner import Effort, Fitted, Learner, Sample
+from rheumdash.train.priors import DIFFERENCE_SD, LEVEL_DIFFERENCE_SD, SLOPE_SD
 
 # Assumed priors, in log-odds. They steady a small registry and hardly touch a large cohort.
-SLOPE_SD: Final = 0.3  # per standard deviation, or per step of a yes-or-no or graded answer
-_SLOPES_WORTH = 2  # how many observed slopes that guess counts for
+_SLOPES_WORTH = 2  # how many observed slopes SLOPE_SD counts for
 _BEND_SD = 0.05  # change of slope at a knot that was placed by quantile
 _PLACED_BEND_SD = 0.3  # the same, at a knot that was placed where a bend is expected
 _CATEGORY_SD = 0.4
 _MOST_STEPS = 5
 _ENOUGH = 5000
-# How far other drugs may differ from a model's own: in each slope per standard deviation, and overall.
-DIFFERENCE_SD: Final = 0.1
-LEVEL_DIFFERENCE_SD: Final = 0.3
 
 
 def _knots(feature: Feature, values: Floats) -> Floats:

@@ -16,10 +16,11 @@ from rheumdash.models import outcomes, thresholds, tnfi_response
 from rheumdash.simulate.tnfi_response import abirisk_cohort
 from rheumdash.train.describe import explained
 from rheumdash.train.learner import Effort
-from rheumdash.train.paper import reporting, tnfi_choices
+from rheumdash.train.paper import reporting
 from rheumdash.train.paper.cases import Cases
 from rheumdash.train.paper.reporting import interval
-from rheumdash.train.paper.tnfi_response import Group, squared_error
+from rheumdash.train.paper.tnfi_response import choices
+from rheumdash.train.paper.tnfi_response.study import Group, squared_error
 from rheumdash.train.run import Run
 
 _OUTSIDE = "Simulated ABIRISK-like cohort"
@@ -31,7 +32,7 @@ _STRATEGIES = {"response": "Be sure of response", "non_response": "Be sure of no
 def of(run: Run, groups: Mapping[str, Group]) -> Findings:
     effort = run.effort
     abirisk = tnfi_response.with_features(derive(abirisk_cohort(np.random.default_rng([effort.seed, 1]))))
-    measures, figures = list[Measure](), tnfi_choices.of(groups)
+    measures, figures = list[Measure](), choices.of(groups)
     for at, (key, group) in enumerate(groups.items()):
         effort.progress(at / len(groups), "Measuring and drawing")
         name, response, change = tnfi_response.GROUP_NAMES[key], group.response, group.change

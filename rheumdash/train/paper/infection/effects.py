@@ -11,7 +11,7 @@ from rheumdash.engine.findings import AnyFigure, Bars, Estimates, Lines, Table
 from rheumdash.evaluate import effects
 from rheumdash.train.describe import as_input, shap_values
 from rheumdash.train.paper.gaps import is_laboratory
-from rheumdash.train.paper.infection import Study
+from rheumdash.train.paper.infection.study import Study
 
 _ON_EACH_DRUG = 30
 

@@ -72,7 +72,7 @@ class Group:
     departures: list[Departure]
 
 
-def study(run: Run) -> dict[str, Group]:
+def conducted(run: Run) -> dict[str, Group]:
     """Every group is checked before the first is fitted."""
     parts = {name: _checked(run, name) for name in tnfi_response.GROUPS}
     edges = np.linspace(0, 1, len(parts) + 1)

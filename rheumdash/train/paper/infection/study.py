@@ -87,7 +87,7 @@ class Study:
         return sigmoid(self.served.model.score(prepared_rows) + self.prior_shift)
 
 
-def study(run: Run) -> Study:
+def conducted(run: Run) -> Study:
     effort = run.effort
     run, drawn = size.within_limit(run, 4000 if effort.quick else 10_000)
     features = [feature for feature in infection.FEATURES.values() if feature.role != "context"]

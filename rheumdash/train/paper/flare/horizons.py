@@ -13,7 +13,7 @@ from rheumdash.evaluate.predictions import Predictions, yes_or_no
 from rheumdash.models.flare import MONTHS
 from rheumdash.train.learner import Effort
 from rheumdash.train.paper import reporting
-from rheumdash.train.paper.flare_search import HeldOut, Records
+from rheumdash.train.paper.flare.search import HeldOut, Records
 
 METRICS: Final = ("Accuracy", "Sensitivity", "Specificity", "Precision", "AUROC", "G-mean", "Brier score")
 # The classes were weighted equally, so even odds is where a call changes.

@@ -11,14 +11,15 @@ from rheumdash.engine.predictor import Predictor, Scorer
 from rheumdash.evaluate.binary import log_losses, logistic_fit
 from rheumdash.evaluate.folds import dealt
 from rheumdash.models.outcomes import Outcomes
-from rheumdash.train import preparing, sweeps
-from rheumdash.train.additive import ADDITIVE
-from rheumdash.train.learner import Effort, Fitted, Learner, Sample, TrainingError
+from rheumdash.train import preparing
+from rheumdash.train.default import sweeps
+from rheumdash.train.default.additive import ADDITIVE
+from rheumdash.train.export import export_error
+from rheumdash.train.learner import Effort, Learner, Sample
 from rheumdash.train.parallel import in_parallel
 from rheumdash.train.preparing import FEWEST_EVENTS, require_events
 from rheumdash.train.serving import design_effect, predictor_of
 
-EXPORT_TOLERANCE: Final = 1e-5
 # Forests and support vectors stay unstable with fewer (van der Ploeg 2014, doi:10.1186/1471-2288-14-137).
 EVENTS_A_PREDICTOR: Final = 200
 
@@ -136,15 +137,6 @@ def folds_of(data: Outcomes, count: int, rng: np.random.Generator, own: Flags | 
     """Each row's fold, with the events on the model's own drug and on the others both dealt evenly."""
     had_it = np.bincount(data.row_of, data.outcome, len(data.rows)) > 0
     return dealt(data.patient, 2.0 * own + had_it, count, rng)
-
-
-def export_error(fitted: Fitted, rows: Floats) -> float:
-    """The largest gap between the export and the library's own model. Too large a gap stops training."""
-    rows = rows[:5000].astype(np.float32).astype(float)
-    error = float(abs(fitted.scorer.margin(rows) - fitted.native(rows)).max())
-    if not error <= EXPORT_TOLERANCE:
-        raise TrainingError(f"The exported model differs from the fitted one by {error:.2g}.")
-    return error
 
 
 def _cross_validated(learner: Learner, splits: list[_Split], effort: Effort) -> _Candidate:

@@ -10,8 +10,7 @@ from rheumdash.engine.impute import Imputer
 from rheumdash.models import mortality, outcomes
 from rheumdash.train import preparing
 from rheumdash.train.learner import Effort, Sample
-from rheumdash.train.paper import mortality_forest
-from rheumdash.train.paper.mortality_forest import LOG_RANK, LOG_RANK_SCORE, Forest
+from rheumdash.train.paper.mortality.forest import LOG_RANK, LOG_RANK_SCORE, Forest, grow
 from rheumdash.train.run import Run
 
 CANDIDATES: Final = (
@@ -58,9 +57,7 @@ class Study:
         for model in self.grown:
             if (model.sample.features, model.forest.rule) == (sample.features, rule):
                 return model
-        forest = mortality_forest.grow(
-            sample.rows, patients["followup_years"], patients["died"], rule, effort
-        )
+        forest = grow(sample.rows, patients["followup_years"], patients["died"], rule, effort)
         self.grown.append(Model(forest, sample, imputer))
         return self.grown[-1]
 

@@ -1,4 +1,4 @@
-"""The `default` recipe of each model: the paper's outcome and predictors, with its traps mended."""
+"""From a run to a bundle, for each model."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -14,25 +14,27 @@ from rheumdash.evaluate.predictions import Predictions
 from rheumdash.models import flare, infection, mortality, nonresponse, outcomes, thresholds, tnfi_response
 from rheumdash.models.features import Feature
 from rheumdash.models.outcomes import Outcomes
-from rheumdash.train import default_findings, facts, fitting, paper_learners, survival_forest
-from rheumdash.train.default_findings import Part
-from rheumdash.train.fitting import Fit
+from rheumdash.train import facts
+from rheumdash.train.default import findings, fitting, learners, survival_forest
+from rheumdash.train.default.findings import Part
+from rheumdash.train.default.fitting import Fit
+from rheumdash.train.export import export_error
 from rheumdash.train.learner import Learner, TrainingError
 from rheumdash.train.preparing import FEWEST_EVENTS, require_events
 from rheumdash.train.run import Run
 
 _TNFI_LEARNERS = {
-    "etanercept": paper_learners.RANDOM_FOREST,
-    "monoclonal": paper_learners.CATBOOST,
-    "all": paper_learners.CATBOOST,
+    "etanercept": learners.RANDOM_FOREST,
+    "monoclonal": learners.CATBOOST,
+    "all": learners.CATBOOST,
 }
 _NONRESPONSE_LEARNERS = {
-    "adalimumab": paper_learners.XGBOOST,
-    "certolizumab": paper_learners.SUPPORT_VECTORS,
-    "etanercept": paper_learners.RANDOM_FOREST,
+    "adalimumab": learners.XGBOOST,
+    "certolizumab": learners.SUPPORT_VECTORS,
+    "etanercept": learners.RANDOM_FOREST,
     # Assumed: the paper names this drug's learner only in a table that was not available.
-    "tocilizumab": paper_learners.XGBOOST,
-    "abatacept": paper_learners.RIDGE,
+    "tocilizumab": learners.XGBOOST,
+    "abatacept": learners.RIDGE,
 }
 # On each drug, with and without the outcome. Other drugs lend the rest.
 _FEWEST_ON_A_DRUG = 5
@@ -44,11 +46,7 @@ def _bundle(model: str, run: Run, parts: Mapping[str, Part], **more: Any) -> Bun
     run.effort.progress(_FITTING, "Measuring and drawing")
     reports = {name: part.fit.report | part.held_out.discrimination() for name, part in parts.items()}
     bundle = Bundle({name: part.fit.predictor for name, part in parts.items()}, {"fits": reports, **more})
-    return (
-        replace(bundle, findings=default_findings.of(model, parts, run.effort))
-        if run.effort.findings
-        else bundle
-    )
+    return replace(bundle, findings=findings.of(model, parts, run.effort)) if run.effort.findings else bundle
 
 
 def _yes_or_no(fit: Fit, data: Outcomes, patients: Patients) -> Part:
@@ -60,7 +58,7 @@ def _by_drug(
     patients: Patients,
     data: Mapping[str, Outcomes],
     drugs: Mapping[str, Sequence[str]],
-    learners: Mapping[str, Learner],
+    rivals: Mapping[str, Learner],
 ) -> dict[str, Part]:
     """One model for each group of drugs. Every group is checked before the first is fitted."""
     own = {name: patients.is_("drug", *drugs[name]) == 1 for name in data}
@@ -73,7 +71,7 @@ def _by_drug(
     edges, parts = np.linspace(0, _FITTING, len(data) + 1), {}
     for at, (name, rows) in enumerate(own.items()):
         effort = run.effort.part(edges[at], edges[at + 1], name.capitalize())
-        fit = fitting.fit(data[name], learners[name], run.study_share, effort, rows)
+        fit = fitting.fit(data[name], rivals[name], run.study_share, effort, rows)
         parts[name] = _yes_or_no(fit, data[name].keeping(rows), patients.take(np.flatnonzero(rows)))
     return parts
 
@@ -81,7 +79,7 @@ def _by_drug(
 def _infection(run: Run) -> Bundle:
     patients = infection.with_features(run.patients)
     data = outcomes.yes_or_no(patients, infection.FEATURES.values(), patients["infection"])
-    fit = fitting.fit(data, paper_learners.RANDOM_FOREST, run.study_share, run.effort.part(0, _FITTING))
+    fit = fitting.fit(data, learners.RANDOM_FOREST, run.study_share, run.effort.part(0, _FITTING))
     parts = {"infection": _yes_or_no(fit, data, patients)}
     return _bundle("infection", run, parts, **facts.infection_facts(run, fit.predictor))
 
@@ -104,8 +102,8 @@ def _tnfi_response(run: Run) -> Bundle:
     for group, part in parts.items():
         change = part.patients["das28_change"]
         sample = replace(part.fit.sample, outcome=change).keeping(~np.isnan(change))
-        ridge, intercept = paper_learners.straight_lines(RidgeCV(np.logspace(-1, 3, 9)), sample)
-        fitting.export_error(ridge, sample.rows)
+        ridge, intercept = learners.straight_lines(RidgeCV(np.logspace(-1, 3, 9)), sample)
+        export_error(ridge, sample.rows)
         changes[f"{group}_change"] = ridge.scorer
         groups[group] = {
             "strategies": thresholds.strategies(part.held_out.outcome, part.held_out.risk),
@@ -147,7 +145,7 @@ def _mortality(run: Run) -> Bundle:
         run,
         {"hazard": Part(fit, held_out, run.patients, horizon)},
         cut_points=cuts,
-        forest={"export_error": fitting.export_error(grown, rows), "regrouped_when_made_monotone": regrouped},
+        forest={"export_error": export_error(grown, rows), "regrouped_when_made_monotone": regrouped},
         groups=facts.group_curves(run, group, years),
     )
     return replace(bundle, scorers={"forest": forest})
@@ -161,7 +159,7 @@ def _flare(run: Run) -> Bundle:
         raise TrainingError(
             f"The model needs {FEWEST_EVENTS} patients seen for a year with no flare; there are {found}."
         )
-    fit = fitting.fit(data, paper_learners.LIGHTGBM, run.study_share, run.effort.part(0, _FITTING))
+    fit = fitting.fit(data, learners.LIGHTGBM, run.study_share, run.effort.part(0, _FITTING))
     held_out = Predictions(flared, fit.held_out_risk[:, -1], data.patient, time, intervals)
     seen = Patients({name: visits[name] for name in ("age", "sex")}, run.patients.ids[visits.owner])
     return _bundle("flare", run, {"hazard": Part(fit, held_out, seen, intervals)})

@@ -8,8 +8,9 @@ from msgspec import structs
 from rheumdash.engine.arrays import Floats
 from rheumdash.engine.findings import Departure, Findings, Measure, Table
 from rheumdash.evaluate.binary import auroc
-from rheumdash.train.paper import flare_associations, flare_horizons, reporting
-from rheumdash.train.paper.flare_search import OUTER_FOLDS, HeldOut, Tuned
+from rheumdash.train.paper import reporting
+from rheumdash.train.paper.flare import associations, horizons
+from rheumdash.train.paper.flare.search import OUTER_FOLDS, HeldOut, Tuned
 from rheumdash.train.run import Run
 
 _EVER = "The outcome is ever flaring, not a flare to come: the visits read may include it."
@@ -25,7 +26,7 @@ _SETTINGS = {
 }
 
 
-def findings(
+def of(
     run: Run,
     tuned: Sequence[Tuned],
     nested: Sequence[HeldOut],
@@ -38,15 +39,15 @@ def findings(
     how = "nested cross-validation"
     measures = [
         Measure(name, *values, of=f"{months} months", how=f"ever flaring, {how}")
-        for months, seen in flare_horizons.by_horizon(served).items()
-        for name, values in flare_horizons.metrics(seen, run.effort).items()
+        for months, seen in horizons.by_horizon(served).items()
+        for name, values in horizons.metrics(seen, run.effort).items()
         if name in ("AUROC", "Brier score")
     ]
-    of_the_models = flare_horizons.figures(nested, run.effort)
-    of_the_models += [figure for held_out in nested for figure in flare_associations.shap_figures(held_out)]
+    of_the_models = horizons.figures(nested, run.effort)
+    of_the_models += [figure for held_out in nested for figure in associations.shap_figures(held_out)]
     figures = [
         _cohort(run, served),
-        *flare_associations.correlations(served.records),
+        *associations.correlations(served.records),
         _learners(tuned, nested, served),
         *(structs.replace(figure, note=f"{figure.note} {_EVER}") for figure in of_the_models),
     ]

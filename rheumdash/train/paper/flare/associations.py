@@ -11,7 +11,7 @@ from rheumdash.evaluate.plots import FEWEST_IN_A_POINT
 from rheumdash.models.features import SHOWN_AS
 from rheumdash.models.visit_sequences import VARIABLES
 from rheumdash.train.describe import as_input
-from rheumdash.train.paper.flare_search import HeldOut, Records
+from rheumdash.train.paper.flare.search import HeldOut, Records
 
 _MOST_VARIABLES = 20
 _MOST_EXPLAINED = 2000

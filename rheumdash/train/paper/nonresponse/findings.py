@@ -14,7 +14,7 @@ from rheumdash.models.nonresponse import MODELLED
 from rheumdash.train.describe import explained
 from rheumdash.train.paper import reporting
 from rheumdash.train.paper.cases import Cases
-from rheumdash.train.paper.nonresponse import (
+from rheumdash.train.paper.nonresponse.study import (
     FEWEST_COURSES,
     GATE,
     METHODS,

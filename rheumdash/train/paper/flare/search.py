@@ -114,7 +114,7 @@ def _estimator(booster: Booster, flared: Floats, effort: Effort) -> Any:
     return booster.make((1 - flared).sum() / flared.sum()).set_params(n_jobs=1, random_state=effort.seed)
 
 
-def search(booster: Booster, records: Records, patients: Indices, effort: Effort) -> Tuned:
+def tune(booster: Booster, records: Records, patients: Indices, effort: Effort) -> Tuned:
     """Tuned and fitted on these patients alone."""
     flared = records.flared[patients]
     found = RandomizedSearchCV(

@@ -12,8 +12,9 @@ from rheumdash.evaluate import bootstrap, plots, survival
 from rheumdash.evaluate.predictions import Predictions
 from rheumdash.models.mortality import GROUPS, HEADLINE_YEARS
 from rheumdash.train.learner import Effort
-from rheumdash.train.paper import mortality_measures, reporting
-from rheumdash.train.paper.mortality_forest import TIMES, column_of
+from rheumdash.train.paper import reporting
+from rheumdash.train.paper.mortality import measures
+from rheumdash.train.paper.mortality.forest import TIMES, column_of
 
 _HORIZONS = (1, 2, 5, 7)
 
@@ -62,13 +63,13 @@ class Followed:
     def headlines(self, effort: Effort) -> list[Measure]:
         """The C index is the ensemble mortality's, as in the paper; the rest are of the five-year risk."""
 
-        def measures(rows: Indices) -> dict[str, float]:
+        def measured(rows: Indices) -> dict[str, float]:
             ranking = survival.c_index(self.time[rows], self.died[rows], self.ensemble[rows])
             return five_years.take(rows).measures() | {"c_index": ranking}
 
         five_years = self.by(HEADLINE_YEARS)
-        found = bootstrap.intervals(measures, five_years.patient, effort.seed, reporting.resamples(effort))
-        brier = mortality_measures.integrated_brier(self.time, self.died, self.risk, TIMES, TIMES[-1])
+        found = bootstrap.intervals(measured, five_years.patient, effort.seed, reporting.resamples(effort))
+        brier = measures.integrated_brier(self.time, self.died, self.risk, TIMES, TIMES[-1])
         return [
             *(
                 Measure(plots.NAMES[key], *values, of="" if key == "c_index" else "5 years", how=self.name)
@@ -104,7 +105,7 @@ def _cut(value: float) -> str:
 def _groups(cohort: Followed, cuts: Floats, names: list[str], variant: str) -> Table:
     group = np.searchsorted(cuts, cohort.ensemble)
     size, deaths, years = (np.bincount(group, each, len(names)) for each in (None, cohort.died, cohort.time))
-    ratios = mortality_measures.hazard_ratios(cohort.time, cohort.died, group, len(names))
+    ratios = measures.hazard_ratios(cohort.time, cohort.died, group, len(names))
 
     def row(at: int) -> list[str]:
         scale = f"Over {_cut(cuts[-1])}" if at == len(cuts) else f"Up to {_cut(cuts[at])}"
@@ -157,9 +158,7 @@ def _kaplan_meier(cohort: Followed, cuts: Floats, names: list[str]) -> Lines:
 
 
 def _accuracy(cohort: Followed, cuts: Floats, year: int) -> tuple[Floats, Floats]:
-    return mortality_measures.sensitivity_and_specificity(
-        cohort.time, cohort.died, cohort.ensemble, cuts, year
-    )
+    return measures.sensitivity_and_specificity(cohort.time, cohort.died, cohort.ensemble, cuts, year)
 
 
 def _at_the_cuts(cohort: Followed, cuts: Floats) -> Table:

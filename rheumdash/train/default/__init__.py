@@ -1,0 +1,1 @@
+"""The `default` recipe: each paper's outcome and predictors, with its traps mended."""

@@ -1,0 +1,1 @@
+"""Flares, by the method of Chan 2026."""

@@ -1,0 +1,1 @@
+"""Serious infection, by the method of Peng 2026."""

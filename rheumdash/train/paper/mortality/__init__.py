@@ -1,0 +1,1 @@
+"""Mortality, by the method of Lezcano-Valverde 2017."""

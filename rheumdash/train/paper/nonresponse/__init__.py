@@ -1,0 +1,1 @@
+"""Non-response, by the method of Ukalovic 2024."""

@@ -1,0 +1,1 @@
+"""TNFi response, by the method of Bouget 2022."""
