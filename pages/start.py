@@ -56,7 +56,7 @@ with preview, shell.ending_calmly():
 
 st.subheader("Try a fictional patient", anchor=False)
 for diagnosis, label in FIELDS["diagnosis"].choices.items():
-    with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
+    with st.container(horizontal=True, gap="xsmall", vertical_alignment="center", key=f"samples_{diagnosis}"):
         st.caption(label, width=150)
         for name in samples_with(diagnosis):
             if st.button(SAMPLES[name], size="small"):

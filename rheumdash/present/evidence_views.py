@@ -24,8 +24,8 @@ def _pooled() -> dict[str, Ratio]:
 
 
 def verdict() -> str:
-    others = {drug: ratio for drug, ratio in _pooled().items() if drug != _REFERENCE}
-    clear = [drug for drug, ratio in others.items() if not ratio.low <= 1 <= ratio.high]
+    """An interval that is printed as reaching 1.00 tells nothing apart, here as on the Drug choice page."""
+    clear = [drug for drug, (_, low, high) in _pooled().items() if not round(low, 2) <= 1 <= round(high, 2)]
     which = f"only {listed(clear)}" if clear else "no drug"
     return f"For serious infection, {which} can be told apart from {_REFERENCE}."
 

@@ -183,6 +183,10 @@ def page() -> str:
     return st.session_state["page"]
 
 
+def presenting() -> bool:
+    return bool(st.session_state.get("presenting"))
+
+
 def conventional() -> bool:
     return st.session_state.get("units") == "Conventional"
 

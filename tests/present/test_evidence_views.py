@@ -5,6 +5,7 @@ import pytest
 from rheumdash.clinical.drugs import DRUGS
 from rheumdash.evidence.drug_effects import infection_effects
 from rheumdash.present import evidence_views
+from tests.present.report_cases import OLDER, sample
 
 
 def test_each_dot_of_the_forest_plot_reads_as_its_ratio_on_the_axis():
@@ -16,7 +17,7 @@ def test_each_dot_of_the_forest_plot_reads_as_its_ratio_on_the_axis():
     assert read_off == pytest.approx(pooled, abs=0.005)
 
 
-def test_the_verdict_names_the_drugs_whose_interval_leaves_out_one():
+def test_the_verdict_names_the_same_drugs_as_the_drug_choice_page():
+    drugs = sample(OLDER)["infection"]["drugs"]
     for drug in set(DRUGS) - {"etanercept"}:
-        _, low, high = infection_effects().versus(drug, "etanercept")
-        assert (drug in evidence_views.verdict()) == (low > 1 or high < 1)
+        assert (drug in evidence_views.verdict()) == drugs[drug]["told_apart"]

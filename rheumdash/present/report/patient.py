@@ -85,7 +85,7 @@ def _blocks(width: float, result: Record, lead: str, pinned: Record | None) -> l
 def _small_print(result: Record, origins: list[str | None]) -> str:
     studies = data_files.read("studies")
     lines = [
-        f"{studies[model]['title']}: {sentences.provenance(result[model])}"
+        f"{studies[model]['title']}. {sentences.provenance(result[model])}"
         if model
         else f"Trial averages: {trials.ACR50_SOURCE}."
         for model in origins

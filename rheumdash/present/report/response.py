@@ -55,7 +55,7 @@ def _tnfi(width: float, tnfi: Record) -> list[Drawing]:
         return [labelled(width, "TNF inhibitor response.", tnfi["not_applicable"], SMALL)]
     edges, group = shares(width, 5, 4, 4), tnfi["group"]
     rows = [
-        header_row(edges, ["TNF inhibitor", "Response at a year", "Outlook"]),
+        header_row(edges, ["TNF inhibitor", "Response at a year", "Zone"]),
         *(
             plain_row(edges, [name, with_span(tnfi[key], "probability"), sentences.ZONES[tnfi[key]["zone"]]])
             for key, name in sentences.TNFI_GROUPS.items()
