@@ -50,7 +50,9 @@ def no_to_the_rest(names: Sequence[str]) -> None:
 
 def _widget(field: Field, record: Record, in_scenario: bool) -> None:
     case, unit = state.case(), field.shown_unit(state.conventional())
-    key, value = f"field_{field.name}_{case.number}_{list(field.units).index(unit)}", record.get(field.name)
+    # On another page it is a new widget, which `_show` must not take to hold the value already.
+    key = f"field_{field.name}_{case.number}_{list(field.units).index(unit)}_{state.page()}"
+    value = record.get(field.name)
     shared: dict[str, Any] = {
         "key": key,
         "help": field.help or None,

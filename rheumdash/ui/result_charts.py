@@ -6,10 +6,7 @@ from rheumdash.clinical.patients import Record
 from rheumdash.present import figures
 from rheumdash.ui import parts, state
 
-_FLARE_AS_IN_PAPER = (
-    "This model follows its paper: it scores whether a patient ever flares, with the classes weighted "
-    "equally, so its figures run high until it is recalibrated. An unknown value counts as zero."
-)
+_FLARE_AS_IN_PAPER = "This model follows its paper, in which an unknown value counts as zero."
 
 
 def survival(result: Record) -> None:

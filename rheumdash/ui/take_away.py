@@ -8,10 +8,10 @@ from typing import Any
 import streamlit as st
 
 from rheumdash.clinical.patients import Record
-from rheumdash.models.assess import assess_one
 from rheumdash.models.options import Options
 from rheumdash.models.shelf import Shelf
 from rheumdash.present.note import letter_note
+from rheumdash.present.printed import assess_for_print
 from rheumdash.ui import state
 
 
@@ -26,8 +26,8 @@ class _Order:
 
     def results(self, explain: Container[str] = ()) -> dict[str, Any]:
         return {
-            "result": assess_one(self.record, self.shelf, self.options, explain=explain),
-            "pinned": self.pinned and assess_one(self.pinned, self.shelf, self.options),
+            "result": assess_for_print(self.record, self.shelf, self.options, explain),
+            "pinned": self.pinned and assess_for_print(self.pinned, self.shelf, self.options),
             "lead": self.options.lead,
         }
 

@@ -27,7 +27,9 @@ def visit_table() -> None:
         for name in dict.fromkeys([*_USUAL, *VISIT_FIELDS])
         if everything or name in _USUAL or any(name in row for row in case.record.get("visits", []))
     ]
-    key = f"visits_{case.number}_{state.conventional()}_{'.'.join(names)}"
+    # The table takes its type size once, when it is first drawn.
+    looks = f"{state.page()}_{state.conventional()}_{state.presenting()}"
+    key = f"visits_{case.number}_{looks}_{'.'.join(names)}"
     # The editor reports its edits against the table that it started from, so that table must hold still.
     if key not in st.session_state:
         case.drafts["visit_start"] = rows
@@ -45,7 +47,7 @@ def visit_table() -> None:
         num_rows="dynamic",
         hide_index=True,
         placeholder="",
-        row_height=28,
+        row_height=None if state.presenting() else 28,
         key=key,
         on_change=_take,
         args=(key,),

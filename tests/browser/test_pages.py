@@ -83,6 +83,8 @@ def test_an_uploaded_and_edited_patient_is_intact_after_every_page(visit, server
     }.items():
         user.go(title)
         expect(user.answer).to_have_text(sentence)
+        if title != "TNFi response":
+            expect(user.box("age")).to_have_value("71")
     for title in ("Clinic list", "Evidence", "Start", "Drug choice"):
         user.go(title)
         expect(user.banner).to_contain_text("Woman, 71")
