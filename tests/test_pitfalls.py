@@ -149,23 +149,21 @@ def inputs_of(model):
     return sorted(names & FIELDS.keys() - {"drug"})
 
 
-def steps_of(model, name):
-    """Every answer, or a hundred steps over the usual range. A skewed blood test moves by equal ratios."""
-    field, feature = FIELDS[name], MODELS[model].FEATURES.get(name)
+def steps_of(name):
+    """Every answer, or a hundred equal steps over the usual range."""
+    field = FIELDS[name]
     if field.kind in ("yes_no", "choice"):
         return np.arange(len(field.choices) or 2)
     low, high = np.clip(field.usual, *field.possible)
     low = max(low, 18) if name == "age" else low
     if field.kind == "count":
         return np.arange(low, high + 1)
-    return (
-        np.geomspace(1 + low, 1 + high, 101) - 1 if feature and feature.log else np.linspace(low, high, 101)
-    )
+    return np.linspace(low, high, 101)
 
 
 def swept(model, name):
     """The headline, with a row for each patient and a column for each step of one input."""
-    steps = steps_of(model, name)
+    steps = steps_of(name)
     patients = people(model).take(np.repeat(np.arange(PEOPLE), len(steps)))
     values = np.tile(steps, PEOPLE).astype(float)
     if name in patients.visits.columns:

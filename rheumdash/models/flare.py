@@ -26,13 +26,17 @@ FEATURES: Final = by_name(
     Feature("basfi", 1),
     Feature("basg", 1),
     Feature("spinal_pain", 1),
-    Feature("crp_mg_l", 1, log=True),
+    Feature("crp_mg_l", 1, log=True, knots=(2, 5, 15)),
     Feature("basdai_change", 1),
     Feature("recent_flare", 1, parts=("flare",)),
     Feature("blood_deviation", 1, parts=tuple(NORMAL_RANGES)),
     Feature("comorbidities", 1, parts=COMORBIDITIES),
     Feature("age", 1),
     Feature("sex", -1),
+)
+_RUNS_HIGH = (
+    "This model follows its paper: it scores whether a patient ever flares, with the classes weighted "
+    "equally, so its figures run high until it is recalibrated."
 )
 
 
@@ -56,6 +60,8 @@ def score(patients: Patients, bundle: Bundle, options: Options) -> Tree:
         at_visits(patients, bundle, patients.visit_bounds[1:] - 1),
     )
     tree = {**_forecast(latest), **provenance(bundle, latest)}
+    if bundle.facts.get("recipe") == "paper" and "recalibrations" not in bundle.facts:
+        tree["note"] = _RUNS_HIGH
     tree["history"] = partial(_history, patients, bundle)
     link = partial(_risk_by, predictor, MONTHS.index(options.flare_months))
     of = f"risk.{options.flare_months}"

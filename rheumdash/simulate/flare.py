@@ -21,17 +21,6 @@ _FUTURES = 100
 _FRAILTY_NODES = 21
 
 
-def _log_hazard(now: Mapping[str, Floats], earlier_basdai: Floats, ratios: Mapping[str, float]) -> Floats:
-    exposures = {
-        **now,
-        "comorbidities": np.sum([now[name] for name in COMORBIDITIES], axis=0),
-        "crp_doubling": np.log2(1 + now["crp_mg_l"]),
-        "blood_deviation": blood_deviation(Visits(now, np.arange(len(earlier_basdai)))),
-        "basdai_change": np.maximum(now["basdai"] - earlier_basdai, 0),
-    }
-    return np.sum([np.log(ratio) * exposures[name] for name, ratio in ratios.items()], axis=0)
-
-
 class _State(NamedTuple):
     """Everyone at their latest visit. `endured` is the hazard lived through so far, frailty aside."""
 
@@ -60,13 +49,24 @@ class _Clinic:
 
         now, self.frailty = self._measure(self.measured), rng.normal(0, self.hazard["frailty_sd"], n)
         earlier_basdai = self._measure(["basdai"])["basdai"]
-        usual = _log_hazard(self.person | now, earlier_basdai, self.ratios) + self.frailty
+        usual = self._log_hazard(now, earlier_basdai) + self.frailty
         self.on_treatment, self.after_stopping = (
             cohort.solve_rising(lambda at: float(-np.expm1(-np.exp(usual + at)).mean()), self.hazard[state])
             for state in ("on_treatment", "after_stopping")
         )
         none, no = np.zeros(n), np.zeros(n, dtype=bool)
         self.first = _State(now, earlier_basdai, none, self.person["on_btsdmard"] == 1, no, no, none, none)
+
+    def _log_hazard(self, measured: Mapping[str, Floats], earlier_basdai: Floats) -> Floats:
+        now = {**self.person, **measured}
+        exposures = {
+            **now,
+            "comorbidities": np.sum([now[name] for name in COMORBIDITIES], axis=0),
+            "crp_doubling": np.log2(1 + np.maximum(now["crp_mg_l"], self.hazard["crp_floor_mg_l"])),
+            "blood_deviation": blood_deviation(Visits(now, np.arange(self.n))),
+            "basdai_change": np.maximum(now["basdai"] - earlier_basdai, 0),
+        }
+        return np.sum([np.log(ratio) * exposures[name] for name, ratio in self.ratios.items()], axis=0)
 
     def _scores(self) -> dict[str, Floats]:
         return copula.normal_scores(self.variables, self.given["follows"], self.n, self.rng, self.survey)
@@ -83,7 +83,7 @@ class _Clinic:
         course, treated, stopped = self.course, state.treated, state.stopped
         untreated = ~treated * np.log(self.hazard["untreated"])
         level = np.where(stopped, self.after_stopping, self.on_treatment + untreated)
-        log_rate = level + _log_hazard({**self.person, **state.now}, state.earlier_basdai, self.ratios)
+        log_rate = level + self._log_hazard(state.now, state.earlier_basdai)
         gap = self.rng.uniform(course["shortest_gap_days"], course["longest_gap_days"], self.n) / 365.25
         to_flare = np.maximum(self.rng.exponential(1 / np.exp(log_rate + self.frailty)), 2 / 365.25)
         flared = (to_flare < gap) & may_flare
