@@ -1,9 +1,10 @@
 """Cautions for each drug and the checklist before starting, from `cautions.toml` and `checklist.toml`."""
 
 import tomllib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
+from itertools import compress
 from pathlib import Path
 from typing import Any, Final, NamedTuple
 
@@ -14,6 +15,7 @@ from rheumdash.clinical.conditions import Condition, Mask
 from rheumdash.clinical.drugs import CLASS_LABELS, DRUGS, drugs_in
 from rheumdash.clinical.fields import FIELDS
 from rheumdash.clinical.patients import Patients
+from rheumdash.engine.arrays import distinct_rows
 
 Entry = dict[str, Any]
 
@@ -81,14 +83,13 @@ class Cautions:
         not_checked = cache(_not_checked)
         columns = []
         for drug, unknown in zip(DRUGS, self.unknown, strict=True):
-            entries = [_entry(RULES[i]) for i in _RULES_OF[drug]]
-            patterns = list(zip(_bits(self.raised[_RULES_OF[drug]]), _bits(unknown), strict=True))
-            found = cache(partial(_split_at_notes, entries))
-            lists = {}
-            for raised, gaps in set(patterns):
-                serious, notes = found(raised)
-                lists[raised, gaps] = serious + not_checked(gaps) + notes
-            columns.append([lists[pattern] for pattern in patterns])
+            rules = [RULES[i] for i in _RULES_OF[drug]]
+            raised, which_raised = _patterns(self.raised[_RULES_OF[drug]])
+            gaps, which_gaps = _patterns(unknown)
+            found = [_split_at_notes([rules[i] for i in positions]) for positions in raised]
+            pairs = list(zip(which_raised, which_gaps, strict=True))
+            lists = {(i, j): found[i][0] + not_checked(gaps[j]) + found[i][1] for i, j in set(pairs)}
+            columns.append([lists[pair] for pair in pairs])
         return [dict(zip(DRUGS, row, strict=True)) for row in zip(*columns, strict=True)]
 
     def summary(self) -> dict[str, NDArray[Any]]:
@@ -97,8 +98,9 @@ class Cautions:
         for level in ("avoid", "caution"):
             rows = [i for i, rule in enumerate(RULES) if rule.level == level]
             reasons = [(named_briefly(RULES[i].drugs), RULES[i].label) for i in rows]
-            describe = cache(partial(_describe, reasons))
-            columns[level] = np.array([describe(bits) for bits in _bits(self.raised[rows])], dtype=object)
+            raised, which = _patterns(self.raised[rows])
+            texts = [_describe(reasons[i] for i in positions) for positions in raised]
+            columns[level] = np.array(texts, dtype=object)[which]
         return columns | {"not_checked": self.unknown.any(axis=0).sum(axis=0)}
 
 
@@ -146,33 +148,24 @@ def _drug_rows(drugs: tuple[str, ...]) -> NDArray[np.intp]:
     return np.array([DRUGS.index(drug) for drug in drugs])
 
 
-def _bits(rows: Mask) -> list[int]:
-    """Each patient's column as one number, so that equal patterns are worked out once."""
-    if len(rows) > 63:
-        raise OverflowError("A pattern holds at most 63 rules or fields.")
-    return ((1 << np.arange(len(rows), dtype=np.int64)) @ rows).tolist()
+def _patterns(rows: Mask) -> tuple[list[tuple[int, ...]], list[int]]:
+    """Each set of rows that holds for some patient, and whose it is: a set is then put into words once."""
+    distinct, which = distinct_rows(rows.T)
+    return [tuple(compress(range(len(rows)), flags)) for flags in distinct.tolist()], which.tolist()
 
 
-def _positions(bits: int) -> Iterator[int]:
-    while bits:
-        yield (bits & -bits).bit_length() - 1
-        bits &= bits - 1
-
-
-def _entry(rule: Rule) -> Entry:
-    return {"level": rule.level, "label": rule.label, "text": rule.text, "source": rule.source}
-
-
-def _split_at_notes(entries: Sequence[Entry], bits: int) -> tuple[list[Entry], list[Entry]]:
-    found = [entries[i] for i in _positions(bits)]
-    serious = sum(entry["level"] != "note" for entry in found)
+def _split_at_notes(rules: Sequence[Rule]) -> tuple[list[Entry], list[Entry]]:
+    found = [
+        {"level": rule.level, "label": rule.label, "text": rule.text, "source": rule.source} for rule in rules
+    ]
+    serious = sum(rule.level != "note" for rule in rules)
     return found[:serious], found[serious:]
 
 
-def _not_checked(bits: int) -> list[Entry]:
-    if not bits:
+def _not_checked(positions: tuple[int, ...]) -> list[Entry]:
+    if not positions:
         return []
-    names = [CAUTION_FIELDS[i] for i in _positions(bits)]
+    names = [CAUTION_FIELDS[i] for i in positions]
     entry = {
         "level": "not_checked",
         "label": "Not checked",
@@ -196,9 +189,8 @@ def named_briefly(drugs: tuple[str, ...]) -> str:
     return text[0].upper() + text[1:]
 
 
-def _describe(reasons: Sequence[tuple[str, str]], bits: int) -> str:
+def _describe(reasons: Iterable[tuple[str, str]]) -> str:
     by_drugs: dict[str, list[str]] = {}
-    for position in _positions(bits):
-        drugs, label = reasons[position]
+    for drugs, label in reasons:
         by_drugs.setdefault(drugs, []).append(label)
     return "; ".join([f"{drugs}: {', '.join(labels)}" for drugs, labels in by_drugs.items()])

@@ -20,12 +20,12 @@ from functools import reduce
 from typing import Final, NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from rheumdash.clinical.fields import FIELDS, Column
 from rheumdash.clinical.patients import Patients
+from rheumdash.engine.arrays import Flags
 
-Mask = NDArray[np.bool_]
+Mask = Flags
 
 # A derived column, and the input to ask for when it is unknown. Age and sex are always known.
 _ENTERED_AS: Final = {"egfr": "creatinine_umol_l"}
