@@ -17,6 +17,7 @@ Column = NDArray[np.float64]
 Value = float | int | bool | str
 
 EPOCH: Final = date(1970, 1, 1)
+YEAR_DAYS: Final = 365.25
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,7 @@ class Field:
     decimals: int = 0
     choices: Mapping[str, str] = dataclasses.field(default_factory=dict)
     aliases: Sequence[str] = ()
+    cohort_aliases: Sequence[str] = ()
     parts: Sequence[str] = ()
     spellings: Mapping[str, Sequence[str]] = dataclasses.field(default_factory=dict)
     out_of_scope: Sequence[str] = ()

@@ -73,6 +73,15 @@ def bmi(weight_kg: Column, height_cm: Column) -> Column:
     return weight_kg / (height_cm / 100) ** 2
 
 
+def completed_years(born: Column, on: Column) -> Column:
+    """Age as a birthday counts it, from two dates."""
+    days = np.nan_to_num(np.broadcast_arrays(born, on)).astype("int64").astype("datetime64[D]")
+    months = days.astype("datetime64[M]")
+    day_of_month = days - months
+    whole_months = (months[1] - months[0]).astype(int) - (day_of_month[1] < day_of_month[0])
+    return np.where(np.isnan(born + on), np.nan, whole_months // 12)
+
+
 def egfr(creatinine_umol_l: Column, age: Column, male: Column) -> Column:
     """CKD-EPI 2021, in mL/min/1.73 m²."""
     ratio = creatinine_umol_l / FIELDS["creatinine_umol_l"].units["mg/dL"] / np.where(male, 0.9, 0.7)

@@ -7,14 +7,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rheumdash.clinical.checks import accepted
-from rheumdash.clinical.fields import FIELDS, REQUIRED, Column
+from rheumdash.clinical.fields import FIELDS, REQUIRED, YEAR_DAYS, Column
 from rheumdash.clinical.patients import Patients, Rows, Visits
 from rheumdash.intake.grouping import Grouping
 from rheumdash.intake.log import Log
 from rheumdash.intake.reading import Question, setting_option
+from rheumdash.intake.repeats import HOW_TO_GIVE_COURSES
 from rheumdash.intake.text import counted, listed
 
 _UNCHANGING: Final = ("diagnosis", "sex")
+_ONE_ROW: Final = f" A cohort needs each value as it was at the start, on one row. {HOW_TO_GIVE_COURSES}"
 
 
 def assemble(ids: NDArray[np.object_], values: Mapping[str, Column], groups: Grouping, log: Log) -> Patients:
@@ -24,6 +26,10 @@ def assemble(ids: NDArray[np.object_], values: Mapping[str, Column], groups: Gro
         (np.where(groups.is_visit, np.nan_to_num(groups.dates, nan=-np.inf), np.inf), groups.owner)
     )
     undated = np.flatnonzero(~groups.is_visit)
+    # Those with RA in a cohort, whose inputs must be from before the outcome.
+    followed = np.zeros(len(groups.first), dtype=bool)
+    if log.is_cohort and "diagnosis" in values:
+        followed[groups.owner[values["diagnosis"] == FIELDS["diagnosis"].encode("ra")]] = True
     columns, changing = {}, []
     for name, column in values.items():
         level = FIELDS[name].level
@@ -42,6 +48,8 @@ def assemble(ids: NDArray[np.object_], values: Mapping[str, Column], groups: Gro
                 _refuse_contradiction(name, differing, column, latest, groups, log)
             elif name == "age":
                 _refuse_other_age(rows, column, latest, groups, log)
+            elif len(late := differing[followed[groups.owner[differing]]]):
+                _refuse_contradiction(name, late, column, latest, groups, log, _ONE_ROW)
             else:
                 changing.append(
                     f"{FIELDS[name].label} ({counted(len(set(groups.owner[differing])), 'patient')})"
@@ -50,18 +58,24 @@ def assemble(ids: NDArray[np.object_], values: Mapping[str, Column], groups: Gro
         log.notes.append(
             f"Where a patient's rows differ, the latest value was taken: {listed(changing, 20)}."
         )
+    visits = np.bincount(groups.owner[groups.is_visit], minlength=len(followed))
+    if several := int(np.sum(followed & (visits > 1))):
+        log.notes.append(
+            f"The latest visit's results are the inputs for {counted(several, 'patient')} with RA and "
+            "several visits. In a cohort, keep only the visits up to the start of follow-up."
+        )
     _require(columns, groups, log)
     return Patients(columns, ids[groups.first], _visits(values, groups, order, log))
 
 
 def _refuse_contradiction(
-    name: str, rows: Rows, column: Column, latest: Column, groups: Grouping, log: Log
+    name: str, rows: Rows, column: Column, latest: Column, groups: Grouping, log: Log, advice: str = ""
 ) -> None:
     field, other = FIELDS[name], latest.copy()
 
     def explain(row: int) -> str:
         here, there = (field.show(field.decode(number)) for number in (column[row], other[groups.owner[row]]))
-        return f"{field.label} is {here} here, but {there} on another row with this ID."
+        return f"{field.label} is {here} here, but {there} on another row with this ID.{advice}"
 
     log.refuse(rows, name, explain)
     latest[groups.owner[rows]] = np.nan
@@ -71,7 +85,7 @@ def _refuse_other_age(rows: Rows, ages: Column, latest: Column, groups: Grouping
     """Age may rise between visits, but no faster than time passes: else two people share an ID."""
     rows = rows[~np.isnan(groups.dates[rows])]
     before, after = rows[:-1], rows[1:]
-    rise, years = ages[after] - ages[before], (groups.dates[after] - groups.dates[before]) / 365.25
+    rise, years = ages[after] - ages[before], (groups.dates[after] - groups.dates[before]) / YEAR_DAYS
     wrong = (groups.owner[before] == groups.owner[after]) & ((rise > years + 1) | (rise < -1))
     earlier = dict(zip(after[wrong].tolist(), ages[before[wrong]].tolist(), strict=True))
     log.refuse(

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from rheumdash.clinical.patients import Rows
 from rheumdash.intake.limits import Limits
-from rheumdash.intake.text import Cell, is_unknown, text_of
+from rheumdash.intake.text import Cell, is_unknown, quoted, text_of
 
 TITLE_ROWS: Final = 50
 # Few enough to stay in the processor's cache: 2,000 rows at a time take nearly twice as long.
@@ -130,6 +130,7 @@ class Table:
     broken: Mapping[int, str] = field(default_factory=dict)  # rows that cannot be read at all, and why
     notes: Sequence[str] = ()
     point_is_decimal: bool = False  # by the format's own convention
+    sheets: Sequence[str] = ()  # the name of each row's sheet, if several were joined
     escaped: bool = False  # text may begin with a spreadsheet's protecting apostrophe
 
     def __len__(self) -> int:
@@ -137,7 +138,11 @@ class Table:
 
     def place(self, row: int) -> str:
         visit = f", visit {self.nested[row]}" if self.nested is not None and self.nested[row] else ""
-        return f"{self.row_word} {self.numbers[row]}{visit}"
+        sheet = f" of {quoted(self.sheets[row])}" if self.sheets else ""
+        return f"{self.row_word} {self.numbers[row]}{sheet}{visit}"
+
+    def place_within_a_sentence(self, row: int) -> str:
+        return self.row_word.lower() + self.place(row).removeprefix(self.row_word)
 
 
 def distinct_headers(cells: Iterable[Any]) -> list[str]:

@@ -3,30 +3,33 @@
 from collections import defaultdict
 from dataclasses import replace
 from datetime import date
+from typing import Final
 
 import numpy as np
 
 from rheumdash.clinical.checks import impossible, refusal
 from rheumdash.clinical.derive import first_known
-from rheumdash.clinical.fields import FIELDS, Column
+from rheumdash.clinical.fields import EPOCH, FIELDS, Column
 from rheumdash.intake.cells import Table
 from rheumdash.intake.columns import ReadColumn, read_constant
 from rheumdash.intake.log import Fault, Log
 from rheumdash.intake.mapping import ColumnMapping
-from rheumdash.intake.reading import Question, ignoring
-from rheumdash.intake.stand_ins import STAND_INS, STEROID_DOSES
+from rheumdash.intake.reading import Question, ignoring, setting_option
+from rheumdash.intake.stand_ins import AS_OF, STAND_INS, STEROID_DOSES
 from rheumdash.intake.text import counted, quoted
 
 # Two units of one result agree only as far as each was rounded.
-_ROUNDING = 0.06
+_ROUNDING: Final = 0.06
 
 
-def combine(columns: list[ReadColumn], table: Table, today: date, log: Log) -> dict[str, Column]:
+def combine(
+    columns: list[ReadColumn], table: Table, mapping: ColumnMapping, today: date, log: Log
+) -> dict[str, Column]:
     by_target: dict[str, list[ReadColumn]] = defaultdict(list)
     for column in columns:
         # Doses of different steroids are compared as prednisolone.
         if column.field.name in STEROID_DOSES and column.field.name in STAND_INS:
-            column = _converted(column, {}, today, log)
+            column = _converted(column, {}, log)
         by_target[column.field.name].append(column)
         if column.is_part:
             _tell(
@@ -36,14 +39,36 @@ def combine(columns: list[ReadColumn], table: Table, today: date, log: Log) -> d
             )
     merged = {name: _merged(repeats, table, log) for name, repeats in by_target.items()}
     given = {name: column.values for name, column in merged.items()}
+    given |= _constants(mapping, len(table), today, log)
     values = {name: column for name, column in given.items() if name in FIELDS}
-    for column in merged.values():
-        if column.field.name in STAND_INS:
-            _fill_from(_converted(column, given, today, log), values, log)
+    if log.is_cohort and "visit_date" in given:
+        given.setdefault("baseline_date", given["visit_date"])
+    given[AS_OF] = given.get("baseline_date", np.full(len(table), float((today - EPOCH).days)))
+    for name, column in merged.items():
+        if name in STAND_INS:
+            if log.is_cohort and STAND_INS[name].counts_years and "baseline_date" not in given:
+                _ask_for_the_start(column, values, log)
+            _fill_from(_converted(column, given, log), values, log)
     return values
 
 
-def constants_for(mapping: ColumnMapping, rows: int, today: date, log: Log) -> dict[str, Column]:
+def _ask_for_the_start(column: ReadColumn, values: dict[str, Column], log: Log) -> None:
+    """Counted up to today, an age would include the years of follow-up."""
+    field = FIELDS[STAND_INS[column.field.name].gives]
+    is_used = np.isnan(values.get(field.name, np.nan)) & ~np.isnan(column.values)
+    if is_used.any() and log.undecided.isdisjoint(("baseline_date", "visit_date")):
+        text = (
+            f"Column {quoted(column.header)} gives {field.label.lower()} at the start of follow-up, but the "
+            "file has no \"Start date\". Add that column, or name it: --column 'HEADER=baseline_date'."
+        )
+        options = (
+            setting_option("Count up to today", "baseline_date", "today"),
+            ignoring("Ignore this column", [column.header]),
+        )
+        log.questions.append(Question(column.header, text, options))
+
+
+def _constants(mapping: ColumnMapping, rows: int, today: date, log: Log) -> dict[str, Column]:
     """A column in the file always wins over a value set for everyone."""
     columns = {}
     for name, text in mapping.constants.items():
@@ -64,11 +89,13 @@ def _tell(header: str, text: str, log: Log) -> None:
     log.notes.append(f"Column {quoted(header)}: {text}")
 
 
-def _converted(column: ReadColumn, given: dict[str, Column], today: date, log: Log) -> ReadColumn:
+def _converted(column: ReadColumn, given: dict[str, Column], log: Log) -> ReadColumn:
     stand_in = STAND_INS[column.field.name]
     field = FIELDS[stand_in.gives]
-    values = stand_in.convert(column.values, given, today)
-    _tell(column.header, f"Gives {field.label.lower()}: {stand_in.rule}.", log)
+    values = stand_in.convert(column.values, given)
+    until = "the start of follow-up" if "baseline_date" in given else "today"
+    rule = f"{stand_in.rule} up to {until}" if stand_in.counts_years else stand_in.rule
+    _tell(column.header, f"Gives {field.label[0].lower()}{field.label[1:]}: {rule}.", log)
     bad = impossible(field, values)
     if bad.any():
         follows = f"From {column.field.label.lower()}:"
@@ -116,7 +143,8 @@ def _merged(repeats: list[ReadColumn], table: Table, log: Log) -> ReadColumn:
         options = (
             ignoring(f"Use {quoted(kept)}", [other for other in headers if other != kept]) for kept in headers
         )
-        text = f"{both}, and they disagree ({table.place(differing[0]).lower()}). Which should be used?"
+        where = table.place_within_a_sentence(differing[0])
+        text = f"{both}, and they disagree ({where}). Which should be used?"
         log.questions.append(Question(first.header, text, tuple(options)))
         log.undecided.add(field.name)
         stacked[:, differing] = np.nan

@@ -10,7 +10,7 @@ import numpy as np
 from rheumdash.clinical.fields import EPOCH
 from rheumdash.intake.mapping import DATE_ORDERS
 from rheumdash.intake.parsed import AmbiguousError, Parsed, Source, not_understood
-from rheumdash.intake.text import Cell, is_unknown, quoted, text_of
+from rheumdash.intake.text import Cell, is_unknown, listed, quoted, text_of
 
 _MONTH_NAMES: Final = "january february march april may june july august september october november december"
 _MONTHS: Final = {
@@ -44,6 +44,11 @@ def parse_dates(source: Source, today: date, file_orders: Callable[[], set[str]]
         numbers[position] = np.nan if day is None else (day - EPOCH).days
     if any(_is_year(source, text_of(cells[position])) for position in meanings):
         notes.append("A year alone is taken as 1 July of that year.")
+    # A day's grace, because the writer's time zone may be ahead.
+    ahead = np.flatnonzero(numbers > (today - EPOCH).days + 1)
+    if len(ahead) and source.field.name in ("visit_date", "baseline_date", "date_of_death"):
+        examples = listed((quoted(cells[position]) for position in ahead), 4)
+        notes.append(f"A date in the future is used as written. Check {examples}.")
     by_order = order and any(isinstance(meaning, dict) and meaning for meaning in meanings.values())
     remarks = [f"Dates are read {order}."] if by_order else []
 

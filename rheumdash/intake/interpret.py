@@ -11,9 +11,11 @@ from rheumdash.clinical.fields import VISIT_FIELDS
 from rheumdash.clinical.patients import Patients, Rows
 from rheumdash.intake.assemble import assemble
 from rheumdash.intake.cells import Table
-from rheumdash.intake.columns import identify, read_columns
-from rheumdash.intake.combine import combine, constants_for
+from rheumdash.intake.cohorts import ask_about_the_sign
+from rheumdash.intake.columns import read_columns
+from rheumdash.intake.combine import combine
 from rheumdash.intake.grouping import Grouping, group_rows
+from rheumdash.intake.identify import identify
 from rheumdash.intake.limits import IntakeError
 from rheumdash.intake.log import Fault, Log
 from rheumdash.intake.mapping import ColumnMapping
@@ -38,7 +40,8 @@ def interpret(table: Table, mapping: ColumnMapping, today: date) -> Reading:
         log.faults.append(Fault(np.array(list(table.broken)), "", None, table.broken.__getitem__))
     ids = _ids([source for source in sources if source.field.kind == "text"], table, mapping, log)
     columns = read_columns([source for source in sources if source.field.kind != "text"], table, today, log)
-    values = combine(columns, table, today, log) | constants_for(mapping, len(table), today, log)
+    values = combine(columns, table, mapping, today, log)
+    ask_about_the_sign(values, mapping, log)
     groups = group_rows(table, ids, values, mapping.settings.get("rows_without_id"), log)
     everyone = assemble(ids, values, groups, log)
 

@@ -31,7 +31,7 @@ class Layout(NamedTuple):
 def find_layout(rows: Sequence[Sequence[Cell]], mapping: ColumnMapping) -> Layout:
     """The row, or failing that the first filled column, that names the most fields."""
     texts = {cell for row in rows for cell in row[:_LOOKED_AT] if isinstance(cell, str)}
-    names: dict[Cell, str | None] = {text: _target(text, mapping) for text in texts}
+    names: dict[Cell, str | None] = {text: target_of(text, mapping) for text in texts}
 
     def score(cells: Sequence[Cell]) -> int:
         return len(set(filter(None, map(names.get, cells))))
@@ -59,7 +59,7 @@ def table_from(grid: Grid, mapping: ColumnMapping, trimmed: bool = False) -> Tab
     return _patient_a_column(grid, layout.start, layout.names_column, mapping)
 
 
-def _target(header: str, mapping: ColumnMapping) -> str | None:
+def target_of(header: str, mapping: ColumnMapping) -> str | None:
     if rule := mapping.rule_for(header):
         return rule.field or f"ignored {header}"
     fields = recognise(header.strip()).fields
@@ -110,7 +110,7 @@ def _patient_a_row(grid: Grid, start: int, mapping: ColumnMapping, trimmed: bool
     for name, header, cells in zip(
         names[:width], distinct_headers(names[:width]), grid.columns, strict=False
     ):
-        kept = cells.take(rows, shifted if broken and _target(header, mapping) != "id" else None)
+        kept = cells.take(rows, shifted if broken and target_of(header, mapping) != "id" else None)
         if name != "" or kept.which.any():
             columns[header] = kept
     return Table(columns, grid.numbers[rows], broken=broken, notes=notes)
@@ -177,7 +177,7 @@ def _patient_a_column(grid: Grid, start: int, names_column: int, mapping: Column
     beside = {
         at + 1: [cells[row] for row in rows] for at, cells in enumerate(grid.columns) if at > names_column
     }
-    targets = [field_given_by(_target(text_of(name), mapping) or "") for name in names]
+    targets = [field_given_by(target_of(text_of(name), mapping) or "") for name in names]
     patients: dict[int, list[Cell]] = {}
     broken, notes = {}, []
     for number, values in beside.items():

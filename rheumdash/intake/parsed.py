@@ -28,6 +28,7 @@ class Source:
     decimal: str | None = None
     codes: dict[str, str] = default(default_factory=dict)
     is_part: bool = False
+    is_vague: bool = False  # its header does not say what a code such as 1 means
     chosen: bool = False  # by the user, not by its header
     unexplained: str | None = None  # what the header has in brackets, if that is not understood
 

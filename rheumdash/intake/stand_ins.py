@@ -2,16 +2,19 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from datetime import date
 from typing import Final
 
 import numpy as np
 
-from rheumdash.clinical.fields import EPOCH, FIELDS, Column, Field
+from rheumdash.clinical.derive import first_known
+from rheumdash.clinical.fields import FIELDS, YEAR_DAYS, Column, Field
 from rheumdash.clinical.medicines import PREDNISOLONE_PER_MG
+from rheumdash.clinical.scores import completed_years
 
-# From the stand-in's own values, every column of the file by field name, and today's date.
-Conversion = Callable[[Column, Mapping[str, Column], date], Column]
+# From the stand-in's own values and every column of the file by name, to the values of the field.
+Conversion = Callable[[Column, Mapping[str, Column]], Column]
+# Among those columns, the day that each row describes: today, or in a cohort the start of follow-up.
+AS_OF: Final = "as_of"
 
 
 @dataclass(frozen=True)
@@ -20,25 +23,29 @@ class StandIn:
     gives: str
     convert: Conversion
     rule: str
+    counts_years: bool = False  # up to `AS_OF`
 
 
-def _age(born: Column, _: Mapping[str, Column], today: date) -> Column:
-    days = np.nan_to_num(born).astype("int64").astype("datetime64[D]")
-    months = days.astype("datetime64[M]")
-    whole_months = (np.datetime64(today, "M") - months).astype(int) - (
-        (days - months).astype(int) >= today.day
-    )
-    return np.where(np.isnan(born), np.nan, whole_months // 12)
+def _columns(columns: Mapping[str, Column], *names: str) -> list[Column]:
+    return [columns.get(name, np.full(len(columns[AS_OF]), np.nan)) for name in names]
 
 
-def _years_since(day: Column, _: Mapping[str, Column], today: date) -> Column:
-    return np.floor(((today - EPOCH).days - day) / 365.25 * 100) / 100
+def _years_since(day: Column, columns: Mapping[str, Column]) -> Column:
+    return np.floor((columns[AS_OF] - day) / YEAR_DAYS * 100) / 100
 
 
-def _smoking(own: Column, columns: Mapping[str, Column], _: date) -> Column:
-    current, ever = (
-        columns.get(name, np.full(len(own), np.nan)) for name in ("current_smoker", "ever_smoker")
-    )
+def _died(death: Column, columns: Mapping[str, Column]) -> Column:
+    followed = first_known(*_columns(columns, "followup_end_date", "followup_years"))
+    return np.select([~np.isnan(death), ~np.isnan(followed)], [1.0, 0.0], np.nan)
+
+
+def _years_followed(last_seen: Column, columns: Mapping[str, Column]) -> Column:
+    start, death, died = _columns(columns, "baseline_date", "date_of_death", "died")
+    return (np.where(died == 0, last_seen, first_known(death, last_seen)) - start) / YEAR_DAYS
+
+
+def _smoking(_: Column, columns: Mapping[str, Column]) -> Column:
+    current, ever = _columns(columns, "current_smoker", "ever_smoker")
     cases = {
         "never": (ever == 0) & (current != 1),
         "former": (ever == 1) & (current == 0),
@@ -60,7 +67,7 @@ def _sex(yes: str, no: str) -> StandIn:
     return StandIn(
         _yes_no(yes, yes.capitalize(), f"Is {yes}", f"Sex {yes}", f"{yes} sex"),
         "sex",
-        lambda own, _, __: np.select([own == 1, own == 0], codes, np.nan),
+        lambda own, _: np.select([own == 1, own == 0], codes, np.nan),
         f"yes is {yes} and no is {no}",
     )
 
@@ -83,7 +90,7 @@ def _share_of_white_cells(cells: str, usual: tuple[float, float]) -> StandIn:
     return StandIn(
         share,
         count.name,
-        lambda own, columns, _: np.round(own / 100 * columns.get("wbc_10e9_l", np.nan), 9),
+        lambda own, columns: np.round(own / 100 * columns.get("wbc_10e9_l", np.nan), 9),
         "the percentage is multiplied by the white cell count, and is unknown without one",
     )
 
@@ -94,7 +101,7 @@ def _steroid(name: str, worth: float) -> StandIn:
     return StandIn(
         replace(dose, name=f"{name}_mg", label=name.capitalize(), aliases=(), possible=limits, help=""),
         dose.name,
-        lambda own, _, __: np.round(own * worth, 9),
+        lambda own, _: np.round(own * worth, 9),
         f"1 mg counts as {worth:.3g} mg of prednisolone",
     )
 
@@ -105,36 +112,73 @@ _SMOKING_RULE: Final = (
     "never and former are told apart only by both a current-smoker and an ever-smoker column"
 )
 
+_BORN: Final = ("DOB", "Birth date", "Born", "Year of birth", "Birth year", "YOB")
+_DIAGNOSED: Final = ("Diagnosis date", "Year of diagnosis", "Diagnosis year")
+_LAST_SEEN: Final = (
+    "Last seen|Date last seen|Last follow-up|Last follow-up date|Date of last follow-up|Last contact"
+    "|Date of last contact|Censoring date|Censor date|Date of death or last follow-up"
+)
+_DEATH_WORDS: Final = FIELDS["died"].spellings
+
+_OUTCOMES: Final = (
+    StandIn(
+        Field(
+            "alive",
+            "Alive",
+            "Outcome",
+            "yes_no",
+            spellings={"yes": _DEATH_WORDS["no"], "no": _DEATH_WORDS["yes"]},
+        ),
+        "died",
+        lambda own, _: 1 - own,
+        "alive is no",
+    ),
+    StandIn(
+        Field("date_of_death", "Date of death", "Outcome", "date", aliases=("Death date",)),
+        "died",
+        _died,
+        "a date is yes, and a blank is no if the follow-up is known",
+    ),
+    StandIn(
+        Field(
+            "followup_end_date", "End of follow-up", "Outcome", "date", cohort_aliases=_LAST_SEEN.split("|")
+        ),
+        "followup_years",
+        _years_followed,
+        "years from the start date to death or else to this date, and unknown without a start date",
+    ),
+    StandIn(
+        replace(
+            FIELDS["das28_change"],
+            name="das28_fall",
+            label="Fall in DAS28",
+            aliases=("DAS28 improvement", "Improvement in DAS28", "DAS28 reduction", "DAS28 decrease"),
+            help="",
+        ),
+        "das28_change",
+        lambda own, _: 0 - own,
+        "a fall of 1 is a change of -1",
+    ),
+)
+
 STAND_INS: Final = {
     stand_in.field.name: stand_in
     for stand_in in (
         StandIn(
-            _date(
-                "date_of_birth",
-                "Date of birth",
-                "DOB",
-                "Birth date",
-                "Born",
-                "Year of birth",
-                "Birth year",
-                "YOB",
-            ),
+            _date("date_of_birth", "Date of birth", *_BORN),
             "age",
-            _age,
-            "completed years up to today",
+            lambda born, columns: completed_years(born, columns[AS_OF]),
+            "completed years",
+            counts_years=True,
         ),
         StandIn(
-            _date(
-                "date_of_diagnosis",
-                "Date of diagnosis",
-                "Diagnosis date",
-                "Year of diagnosis",
-                "Diagnosis year",
-            ),
+            _date("date_of_diagnosis", "Date of diagnosis", *_DIAGNOSED),
             "years_since_diagnosis",
             _years_since,
-            "years up to today",
+            "years",
+            counts_years=True,
         ),
+        *_OUTCOMES,
         _sex("male", "female"),
         _sex("female", "male"),
         StandIn(
@@ -157,7 +201,7 @@ STAND_INS: Final = {
         StandIn(
             _yes_no("on_glucocorticoid", "On a steroid", *_STEROID_NAMES),
             "prednisolone_mg",
-            lambda own, _, __: np.where(own == 0, 0.0, np.nan),
+            lambda own, _: np.where(own == 0, 0.0, np.nan),
             "yes or no is not a dose, so no is 0 mg and yes leaves the dose unknown",
         ),
     )

@@ -26,6 +26,7 @@ def data_dictionary() -> list[dict[str, str]]:
             "Accepted": accepted(field),
             "Other units": ", ".join(field.other_units),
             "Other headers": ", ".join(field.aliases),
+            "Headers in a cohort": ", ".join(field.cohort_aliases),
             "Help": field.help,
         }
         for field in FIELDS.values()

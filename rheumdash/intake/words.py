@@ -1,6 +1,7 @@
 """A column of yes and no, or of choices, to their codes."""
 
 import re
+import unicodedata
 from itertools import permutations
 from typing import Final
 
@@ -27,6 +28,11 @@ _CHOICES: Final = {
     }
     for name, field in TARGETS.items()
 }
+_OWN_WORDS: Final = {
+    name: {squash(word): _YES_NO[answer] for answer, words in field.spellings.items() for word in words}
+    for name, field in TARGETS.items()
+    if field.kind == "yes_no"
+}
 _ICD_10: Final = re.compile(r"[a-z]\d\d(?:[\da]\w{0,2})?")
 _DIAGNOSES: Final = [disease for disease in DISEASES if disease.name == "diagnosis"]
 _NOT_TAKING: Final = re.compile(
@@ -40,12 +46,13 @@ MEANS_YES: Final = {
     "prior_tnfi": set(drugs_in("tnf")),
 }
 _METHOTREXATE_MG: Final = (2.5, 50)
+_RESPONDED: Final = frozenset({"yes", "y", "true", "responder", "response"})
 _NO_DRUG: Final = ("no", "nil", "nodrug", "undecided", "notdecided")
 
 
 def word_of(cell: Cell) -> str:
-    """Lower case, and 1 for 1.0."""
-    text = text_of(cell).lower()
+    """Lower case with no closing full stop, and 1 for 1.0."""
+    text = unicodedata.normalize("NFKC", text_of(cell)).lower().removesuffix(".")
     return whole[1] if (whole := _WHOLE.fullmatch(text)) else text
 
 
@@ -53,9 +60,16 @@ def is_yes_or_no(cell: Cell) -> bool:
     return word_of(cell) in _YES_NO
 
 
+def is_own_word(field: Field, word: str) -> bool:
+    """Whether the word itself shows the field, as "alive" and "Humira" do and "yes" does not."""
+    if field.kind == "yes_no":
+        return squash(word) in _OWN_WORDS[field.name]
+    return word not in _YES_NO and _choice(field, word) is not None
+
+
 def parse_words(source: Source) -> Parsed:
     field, cells = source.field, source.cells.distinct
-    codes = {code.lower(): meaning.lower() for code, meaning in source.codes.items()}
+    codes = {word_of(code): meaning.lower() for code, meaning in source.codes.items()}
     words = [codes.get(word, word) for word in map(word_of, cells)]
     if not codes:
         _ask_about_codes(source, {word for word in words if not is_unknown(word)})
@@ -67,6 +81,8 @@ def parse_words(source: Source) -> Parsed:
         values = [_choice(field, word) for word in words]
     if field.name == "smoking":
         notes = _smoker_or_not(field, words, values)
+    elif field.group == "Outcome" and field.kind == "yes_no" and 1 in values and 0 not in values:
+        notes = [] if source.cells.which.all() else ["Nobody has a no. A blank is unknown, and is left out."]
     bad = np.array([value is None for value in values])
     numbers = np.array([np.nan if value is None else value for value in values])
     return Parsed(
@@ -83,6 +99,8 @@ def parse_words(source: Source) -> Parsed:
 def _yes_or_no(field: Field, word: str) -> float | None:
     if word in _YES_NO:
         return _YES_NO[word]
+    if "?" not in word and is_own_word(field, word):
+        return _OWN_WORDS[field.name][squash(word)]
     if word == "none" and field.name in MEANS_YES:
         return 0.0
     if is_unknown(word):
@@ -140,11 +158,16 @@ def _smoker_or_not(field: Field, words: list[str], values: list[float | None]) -
 
 def _ask_about_codes(source: Source, known: set[str]) -> None:
     field = source.field
+    if field.name == "eular_response" and (yes := sorted(known & _RESPONDED)):
+        # The models tell only response from none, so a bare yes can stand as moderate.
+        legend = dict.fromkeys(yes, "moderate") | dict.fromkeys(known & {"n", "false"}, "none")
+        option = source.option("Yes is a good or a moderate response", codes=legend)
+        raise AmbiguousError(source, f"has {quoted(yes[0])}, which is no EULAR class. What is it?", [option])
     if not known or field.name == "drug" or not all(len(word) == 1 and word.isdecimal() for word in known):
         return
-    if field.kind == "yes_no" and not (known >= {"1", "2"} and "0" not in known):
+    if field.kind == "yes_no" and not source.is_vague and not (known >= {"1", "2"} and "0" not in known):
         return
-    meanings = list(field.choices) or ["yes", "no"]
+    meanings = list(field.choices) or [field.spellings.get(word, [word])[0] for word in ("yes", "no")]
     codes = sorted(known)[: len(meanings)]
     legends = [dict(zip(codes, order, strict=True)) for order in permutations(meanings, len(codes))]
     options = [

@@ -1,46 +1,43 @@
 """An Excel workbook, to a table."""
 
 import io
-import re
-import zipfile
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, Final
 
-from rheumdash.intake.cells import TITLE_ROWS, Grid, Table
+from rheumdash.intake.cells import Grid, Table
 from rheumdash.intake.layout import layout_of, table_from
-from rheumdash.intake.limits import MEGABYTE, IntakeError, Limits
+from rheumdash.intake.limits import IntakeError, Limits
 from rheumdash.intake.mapping import ColumnMapping
 from rheumdash.intake.reading import Question, setting_option
+from rheumdash.intake.sheets import joined
 from rheumdash.intake.templates import DICTIONARY_SHEET
 from rheumdash.intake.text import listed, quoted
+from rheumdash.intake.workbook_size import check_unpacked
 
 _ZIP: Final = b"PK\x03\x04"
 WORKBOOK_SIGNATURES: Final = (_ZIP, b"\xd0\xcf\x11\xe0")
 
 _MOST_SHEETS: Final = 100
-_BLOCK: Final = 4 * MEGABYTE
-# The address of a row or a cell that holds something: one that is only formatted closes at once with "/>".
-_ADDRESS: Final = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]*)([0-9]+)["'][^<>/]{0,200}>(?!</)""")
-_CELL: Final = re.compile(rb"<(?:\w+:)?c[\s/>]")
-_UNADDRESSED_CELL: Final = re.compile(rb"<(?:\w+:)?c(?:>|\s(?![^<>]{0,200}\br\s*=))")
 
 
 def read_workbook(data: bytes, mapping: ColumnMapping, limits: Limits) -> tuple[Table, list[Question]]:
-    """The sheet of patients, and a question if several could be it."""
-    wanted = mapping.settings.get("sheet")
-    grids = _grids(data, wanted, limits)
-    scores = {name: layout_of(grid, mapping).score if len(grid) > 1 else -1 for name, grid in grids.items()}
+    """The sheet of patients with any sheet of their visits, and a question if several could be it."""
+    grids = _grids(data, mapping.settings.get("sheet"), limits)
     if not grids:
         raise IntakeError("The workbook is empty.")
+    scores = {name: layout_of(grid, mapping).score if len(grid) > 1 else -1 for name, grid in grids.items()}
     best = max(scores, key=scores.__getitem__)
-    table = table_from(grids[best], mapping)
-    rivals = [name for name, score in scores.items() if score > 2]
-    if len(rivals) > 1:
+    rivals = [name for name, score in scores.items() if score > 2] or [best]
+    tables = {name: table_from(grids[name], mapping) for name in (rivals if len(rivals) == 2 else [best])}
+    table = tables[best] if len(rivals) == 1 else joined(tables, mapping)
+    if table is None:
         options = tuple(setting_option(name, "sheet", name) for name in rivals)
-        return table, [Question("", "More than one sheet holds patients. Which should be read?", options)]
-    others = [quoted(name) for name in grids if name != best]
-    notes = [f"Read the sheet {quoted(best)}, and not {listed(others)}."] if others else []
+        text = "More than one sheet holds patients. Which should be read?"
+        return tables[best], [Question("", text, options)]
+    others = [quoted(name) for name in grids if name not in rivals]
+    read = " with ".join(map(quoted, rivals))
+    notes = [f"Read the sheet {read}, and not {listed(others)}."] if others else []
     return replace(table, notes=[*notes, *table.notes]), []
 
 
@@ -49,7 +46,7 @@ def _grids(data: bytes, wanted: str | None, limits: Limits) -> dict[str, Grid]:
 
     try:
         if data.startswith(_ZIP):
-            _check_unpacked(data, limits)
+            check_unpacked(data, limits)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         if len(sheets) > _MOST_SHEETS:
@@ -82,41 +79,3 @@ def _rows(book: Any, name: str) -> Iterator[list[Any]]:
     # An error such as #DIV/0! must be refused by name, not pass for a blank.
     for row in sheet.iter_rows(preserve_errors=True) if sheet.height else ():
         yield [getattr(cell, "value", cell) for cell in row] if CellError in map(type, row) else row
-
-
-def _check_unpacked(data: bytes, limits: Limits) -> None:
-    """The reader sets memory aside for the whole rectangle around a sheet's cells, so measure that first."""
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        members = archive.infolist()
-        if sum(member.file_size for member in members) > limits.max_unpacked_bytes:
-            most = limits.max_unpacked_bytes / MEGABYTE
-            raise IntakeError(f"The workbook unpacks to more than {most:g} MB. Split it, or save it as CSV.")
-        if "xl/workbook.xml" not in archive.namelist():
-            raise IntakeError(
-                "This is an archive or a document, not an Excel workbook. Save the table as .xlsx or CSV."
-            )
-        for member in members:
-            rows = columns = 0
-            with archive.open(member) as stream:
-                tail = b""
-                while block := stream.read(_BLOCK):
-                    rows, columns = map(max, (rows, columns), _extent(tail + block))
-                    limits.check_shape(rows - TITLE_ROWS, columns)
-                    tail = block[-200:]
-
-
-def _extent(xml: bytes) -> tuple[int, int]:
-    """The last row and column that a piece of a sheet fills."""
-    found = _ADDRESS.findall(xml)
-    letters = {letters for letters, _ in found}
-    columns = max(map(_column_number, letters), default=0)
-    if _UNADDRESSED_CELL.search(xml):
-        columns = max(columns, *(len(_CELL.findall(row)) for row in xml.split(b"row>")))
-    else:
-        # A row's own number counts only through its cells: it may be there for its format alone.
-        found = [address for address in found if address[0]]
-    return max(map(int, {row for _, row in found}), default=0), columns
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - 64) * 26**power for power, letter in enumerate(reversed(letters[:8].upper())))

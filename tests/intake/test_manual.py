@@ -30,7 +30,7 @@ def test_the_script_runs():
 def test_the_options_are_accepted():
     columns, constants = re.findall(r"`--column '(.*?)'`", MANUAL), re.findall(r"`--set (.*?)`", MANUAL)
     mapping = ColumnMapping().with_options(columns, constants)
-    assert (len(mapping.columns), len(mapping.constants), len(mapping.settings)) == (5, 2, 2)
+    assert (len(mapping.columns), len(mapping.constants), len(mapping.settings)) == (5, 3, 2)
 
 
 def test_a_code_for_unknown_works_in_any_column(read_column):

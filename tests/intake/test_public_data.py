@@ -31,7 +31,7 @@ def test_nhanes(shared):
 
 def test_gse198520_through_a_saved_mapping(shared):
     path = shared / "data" / "tnfi_gse198520.csv"
-    assert "--set diagnosis=ra" in str(read(path.read_bytes()).questions[0])
+    assert "--set diagnosis=ra" in str(read(path.read_bytes()).questions[-1])
     saved = (
         ColumnMapping()
         .with_options(["geo_sample=id", "das28_baseline=das28_esr"], ["diagnosis=ra"])

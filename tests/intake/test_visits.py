@@ -79,3 +79,9 @@ def test_a_file_with_no_dates_asks_when_the_visit_was(read_text):
 def test_an_ra_list_is_not_held_up_by_a_visit_field(read_text):
     reading = read_text("diagnosis,age,sex,Fatigue\nRA,41,M,4")
     assert len(reading.patients) == 1 and "Left out Fatigue" in reading.notes[0]
+
+
+def test_a_visit_in_the_future_is_used_with_a_note(read_text):
+    reading = read_text(f"{HEAD}A,AS,41,M,2062-01-10,3,")
+    assert len(reading.patients) == 1 and 'future is used as written. Check "2062-01-10"' in reading.notes[0]
+    assert not read_text(f"{HEAD}A,AS,41,M,2026-06-16,3,").notes
