@@ -15,6 +15,7 @@ from rheumdash.clinical.fields import FIELDS, Field, Value
 _TABLE: Final = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 DAYS: Final[Mapping[str, float]] = _TABLE["days"]
 _IGNORED_IN_A_UNIT: Final = re.compile(r"\{[^{}]*\}|\s")
+_INVERSE: Final = re.compile(r"\.([a-z]+)-1$")
 _POWER_OF_TEN: Final = re.compile(r"^[x×*]?10[*^e]?(?=\d)")
 
 
@@ -61,9 +62,9 @@ def plain(name: str) -> str:
 
 
 def unit_key(unit: str) -> str:
-    """A unit's spelling with what does not matter taken out: `x10^9/l` and `10*9/L` agree."""
+    """A unit's spelling with what does not matter taken out: `x10^9/l`, `10*9/L`, `10*9.L-1` agree."""
     unit = unicodedata.normalize("NFKC", _IGNORED_IN_A_UNIT.sub("", unit)).lower().replace("μ", "u")
-    return _POWER_OF_TEN.sub("10*", unit)
+    return _POWER_OF_TEN.sub("10*", _INVERSE.sub(r"/\1", unit))
 
 
 def _spellings() -> dict[str, set[str]]:

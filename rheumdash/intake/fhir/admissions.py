@@ -14,7 +14,7 @@ from rheumdash.intake.fhir.elements import Unreadable, When, codes, names, part,
 from rheumdash.intake.fhir.entries import Entry
 
 _INPATIENT: Final = ("imp", "acute", "nonac", "inpatient")
-_OPEN: Final = ("arrived", "in-progress", "onleave")
+_OPEN: Final = ("arrived", "triaged", "in-progress", "onleave")
 _ADMISSION_DAYS: Final = 730
 _INFECTION_DAYS: Final = {"serious_infection_1y": 365, "serious_infection_3y": 1096}
 # Assumed: an infection is active for this long, and can explain a stay that begins within it.

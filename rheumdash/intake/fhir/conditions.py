@@ -7,6 +7,7 @@ from functools import partial
 from typing import Final
 
 from rheumdash.clinical.codes import ALWAYS_SERIOUS, DISEASES, SERIOUS_IF_ADMITTED, Disease, plain
+from rheumdash.clinical.fields import YEAR_DAYS
 from rheumdash.intake.fhir.chart import Chart
 from rheumdash.intake.fhir.elements import Json, When, by_date, codes, names, number, part, status, unit, when
 from rheumdash.intake.fhir.entries import Entry
@@ -15,7 +16,6 @@ _ALL: Final = (*DISEASES, ALWAYS_SERIOUS, SERIOUS_IF_ADMITTED)
 _HINT: Final = re.compile("|".join(each.hint for each in DISEASES if each.hint), re.IGNORECASE)
 _TRUSTED: Final = ("", "confirmed")
 _GOING_ON: Final = ("", "active", "recurrence", "relapse", "remission")
-_YEAR_DAYS: Final = 365.25
 
 
 @dataclass(frozen=True)
@@ -116,7 +116,7 @@ def _read_diagnosis(chart: Chart, problems: list[Problem]) -> None:
     # `recordedDate` is when someone typed it in, which can be decades after the diagnosis.
     if onsets := [problem.onset for problem in same if problem.onset]:
         first = min(onsets)
-        years = round(max((chart.today - first.middle).days, 0) / _YEAR_DAYS, 1)
+        years = round(max((chart.today - first.middle).days, 0) / YEAR_DAYS, 1)
         chart.put("years_since_diagnosis", years, f"onset {first.shown}", first, chosen.source)
     elif ages := [p.onset_age for p in same if p.onset_age and 0 < p.onset_age <= chart.record.get("age", 0)]:
         years = chart.record["age"] - min(ages)

@@ -6,7 +6,7 @@ from typing import Final, Literal
 
 from rheumdash.clinical.medicines import BY_ATC, BY_RXNORM, Medicine, medicines_named
 from rheumdash.intake.fhir.chart import Chart
-from rheumdash.intake.fhir.dosage import Route, Strength, has_run_out, route_of, stated_strength, strength_in
+from rheumdash.intake.fhir.dosage import has_run_out, is_yet_to_begin
 from rheumdash.intake.fhir.elements import (
     Json,
     Unreadable,
@@ -22,6 +22,7 @@ from rheumdash.intake.fhir.elements import (
     when,
 )
 from rheumdash.intake.fhir.entries import Entry
+from rheumdash.intake.fhir.products import Route, Strength, route_of, stated_strength, strength_in
 
 KINDS: Final = ("MedicationRequest", "MedicationStatement", "MedicationAdministration")
 State = Literal["current", "stopped", "finished", "planned", "not taken", "given"]
@@ -59,7 +60,10 @@ def courses_in(chart: Chart, entry: Entry) -> Iterator[Course]:
     ingredients = _identify(concept)
     strengths = {}
     for ingredient in parts(product, "ingredient"):
-        for medicine, code in _identify(part(ingredient, "itemCodeableConcept")):
+        item = part(ingredient, "itemCodeableConcept") or {
+            "text": text(part(ingredient, "itemReference"), "display")
+        }
+        for medicine, code in _identify(item):
             ingredients.append((medicine, code))
             strengths[medicine.name] = stated_strength(part(ingredient, "strength"))
     if not ingredients:
@@ -129,7 +133,7 @@ def _state(chart: Chart, entry: Entry, start: When | None, dosages: list[Json]) 
             return "planned" if state in ("current", "planned") else None
     if state != "current":
         return state
-    if start and start.is_after(chart.today):
+    if (start and start.is_after(chart.today)) or is_yet_to_begin(dosages, chart.today):
         return "planned"
     end = when(resource, "effectivePeriod.end")
     return (

@@ -13,6 +13,7 @@ from typing import Any, Final
 Json = dict[str, Any]
 
 _SYSTEMS: Final = {
+    "FHIR": re.compile(r"//(terminology\.)?hl7\.org/"),
     "LOINC": re.compile(r"loinc\.org|113883\.6\.1$"),
     "SNOMED CT": re.compile(r"snomed\.info/sct|113883\.6\.96$"),
     "ICD-10": re.compile(r"icd-?10(?!-?pcs)|cim-?10|113883\.6\.(3|90)$", re.IGNORECASE),
@@ -20,6 +21,7 @@ _SYSTEMS: Final = {
     "ATC": re.compile(r"/atc\b|113883\.6\.73$"),
 }
 _DATE: Final = re.compile(r"(\d{4})(?:-(\d\d)(?:-(\d\d)(T.{5,40})?)?)?", re.ASCII)
+_LEAP_SECOND: Final = re.compile(r"(?<=T\d\d:\d\d):60")
 _MIDNIGHT: Final = time(tzinfo=UTC)
 _LARGEST: Final = 1e12
 _LONGEST_TEXT: Final = 500
@@ -104,8 +106,8 @@ def status(resource: Json, key: str = "status") -> str:
     if isinstance(resource.get(key), str):
         return text(resource, key).lower()
     concept = part(resource, key)
-    worded = [word.lower() for word in (*codes(concept), *names(concept))]
     # A local or SNOMED CT code may stand before the one from FHIR's own list.
+    worded = [word.lower() for word in (*codes(concept, "FHIR"), *codes(concept), *names(concept))]
     found = next((word for word in worded if re.fullmatch("[a-z-]+", word)), "")
     if concept and not found:
         raise Unreadable(f"malformed {key}")
@@ -148,7 +150,11 @@ def _parsed(written: str) -> When:
     first = date(int(year), int(month or 1), int(day or 1))
     last_month = int(month or 12)
     last = first if day else date(first.year, last_month, calendar.monthrange(first.year, last_month)[1])
-    instant = datetime.fromisoformat(written) if clock else datetime.combine(first, _MIDNIGHT)
+    instant = (
+        datetime.fromisoformat(_LEAP_SECOND.sub(":59", written))
+        if clock
+        else datetime.combine(first, _MIDNIGHT)
+    )
     return When(instant if instant.tzinfo else instant.replace(tzinfo=UTC), first, last, written[:10])
 
 

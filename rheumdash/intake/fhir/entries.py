@@ -6,11 +6,14 @@ from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Final
+from urllib.parse import unquote
 
 from rheumdash.intake.fhir.elements import Json, Unreadable, When, by_date, part, parts, text, when
 from rheumdash.intake.fhir.notes import Notes
 
 _RESTFUL: Final = re.compile(r"(https?://.+/)?([A-Z][A-Za-z]+/[^/]+?)(?:/_history/[^/]+)?")
+# A transaction may point to a patient by a search.
+_CONDITIONAL: Final = re.compile(r"Patient\?identifier=([^&]+)")
 _UNREADABLE: Final = "Left out, could not be read"
 
 
@@ -91,7 +94,9 @@ class Entries:
         if target.startswith("#"):
             inside = (each for each in parts(source.resource, "contained") if each.get("id") == target[1:])
             return next((contained(each, source) for each in inside), None)
-        restful = _RESTFUL.fullmatch(target)
+        search = _CONDITIONAL.fullmatch(target)
+        target = unquote(search[1]) if search else target
+        restful = None if search else _RESTFUL.fullmatch(target)
         server, local = (restful[1] or source.server, restful[2]) if restful else ("", target)
         for scope in (source.scope, None):
             for address in (server + local, local):

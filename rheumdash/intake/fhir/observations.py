@@ -1,19 +1,15 @@
-"""Observations: the latest usable result for each field, and the visits of a patient with axSpA."""
+"""Observations: the latest usable result for each field."""
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from datetime import date
+from dataclasses import replace
 from functools import partial
 from typing import Final
 
 from rheumdash.clinical.codes import BY_LOINC, BY_NAME, DAYS, Measurement, plain
-from rheumdash.clinical.fields import Field
-from rheumdash.clinical.patients import Record
 from rheumdash.intake.fhir.chart import Chart
 from rheumdash.intake.fhir.elements import (
     Json,
-    When,
     codes,
     names,
     part,
@@ -24,30 +20,14 @@ from rheumdash.intake.fhir.elements import (
     when,
 )
 from rheumdash.intake.fhir.entries import Entry
+from rheumdash.intake.fhir.results import Result, note_stale, remark_on
 from rheumdash.intake.fhir.values import Measured, NoValue, measured
+from rheumdash.intake.fhir.visits import put_visits
 
 EFFECTIVE: Final = ("effectiveDateTime", "effectiveInstant", "effectivePeriod.end", "effectivePeriod.start")
 _FINAL: Final = ("final", "amended", "corrected")
-# Assumed: bloods taken this near a visit belong to it, and growth has ended by this age.
-_VISIT_DAYS: Final = 14
+# Assumed: growth has ended by this age.
 _GROWN_AT: Final = 18
-
-
-@dataclass(frozen=True)
-class Result:
-    measurement: Measurement
-    reading: Measured
-    when: When
-    source: str
-    revised: bool
-
-    @property
-    def field(self) -> Field:
-        return self.measurement.field
-
-    @property
-    def described(self) -> str:
-        return f"{self.field.label} {self.reading.given}"
 
 
 def read_observations(chart: Chart) -> None:
@@ -60,7 +40,7 @@ def read_observations(chart: Chart) -> None:
         if results[0].field.level != "visit":
             _put_latest(chart, results)
     if chart.record.get("diagnosis") == "axspa":
-        _put_visits(chart, [results for results in by_field.values() if results[0].field.level != "patient"])
+        put_visits(chart, [results for results in by_field.values() if results[0].field.level != "patient"])
 
 
 def _results_in(chart: Chart, entry: Entry) -> Iterator[Result]:
@@ -141,7 +121,7 @@ def _put_latest(chart: Chart, results: list[Result]) -> None:
     latest = results[-1]
     value, days = latest.reading.value, latest.when.days_before(chart.today)
     if days > measurement.days:
-        _note_stale(chart, latest)
+        note_stale(chart, latest)
     elif (
         name == "height_cm" and chart.record.get("age", 99) - days // 365 < _GROWN_AT and days > DAYS["blood"]
     ):
@@ -157,58 +137,9 @@ def _put_latest(chart: Chart, results: list[Result]) -> None:
         )
     else:
         chart.put(name, value, latest.reading.given, latest.when, latest.source)
-        _remark_on(chart, latest)
+        remark_on(chart, latest)
         if any(
             each.when == latest.when and each.reading.value != value and each.revised == latest.revised
             for each in results
         ):
             chart.note("Check, as another result for the same time differs", latest.described, latest.when)
-
-
-def _remark_on(chart: Chart, result: Result) -> None:
-    if result.reading.remark:
-        rule, _, example = result.reading.remark.rstrip(".").partition(": ")
-        chart.note(rule, f"{result.field.label} {example}")
-
-
-def _note_stale(chart: Chart, result: Result) -> None:
-    days = result.measurement.days
-    limit = f"{days / 365.25:.0f} years" if days > DAYS["blood"] else f"{days / 30.44:.0f} months"
-    chart.note(f"Left out, more than {limit} old", result.described, result.when)
-
-
-def _put_visits(chart: Chart, series: list[list[Result]]) -> None:
-    """Each day with an axSpA score is a visit, and takes the nearest of each other result."""
-    scores = []
-    for result in (result for results in series if results[0].field.level == "visit" for result in results):
-        if result.when.first == result.when.last:
-            scores.append(result)
-        else:
-            chart.note("Left out, as a visit needs a full date", result.described, result.when)
-    if not scores:
-        return
-    scores.sort(key=lambda result: result.when)
-    # The flare model takes the last visit for today, so an old history cannot stand.
-    if scores[-1].when.days_before(chart.today) > DAYS["activity"]:
-        _note_stale(chart, scores[-1])
-        return
-    visits: dict[date, Record] = {}
-    for result in scores:
-        visit = visits.setdefault(result.when.first, {"visit_date": result.when.shown})
-        visit[result.field.name] = result.reading.value
-        chart.show(result.field.name, result.reading.given, result.when, result.source)
-    for results in series:
-        if results[0].field.level == "both":
-            _attach(chart, results, visits)
-    chart.record["visits"] = [visits[day] for day in sorted(visits)]
-
-
-def _attach(chart: Chart, results: list[Result], visits: dict[date, Record]) -> None:
-    on = {
-        result.when.first.toordinal(): result for result in results if result.when.first == result.when.last
-    }
-    nearest_first = sorted(range(-_VISIT_DAYS, _VISIT_DAYS + 1), key=abs)
-    for day, visit in visits.items():
-        if result := next(filter(None, (on.get(day.toordinal() + gap) for gap in nearest_first)), None):
-            visit[result.field.name] = result.reading.value
-            _remark_on(chart, result)

@@ -2,6 +2,10 @@
 
 from typing import Final
 
+import numpy as np
+
+from rheumdash.clinical.fields import EPOCH
+from rheumdash.clinical.scores import completed_years
 from rheumdash.intake.fhir.chart import Chart
 from rheumdash.intake.fhir.elements import (
     Json,
@@ -69,9 +73,9 @@ def _read_age(chart: Chart, patient: Json) -> None:
         return
     if born.first > chart.today:
         raise Unreadable("birthDate is in the future")
-    birthday, today = min(born.middle, chart.today), chart.today
-    age = today.year - birthday.year - ((today.month, today.day) < (birthday.month, birthday.day))
-    chart.put("age", age, f"{age} years", None, f"Patient, birth date, counted to {today}")
+    days = np.array([(day - EPOCH).days for day in (min(born.middle, chart.today), chart.today)], dtype=float)
+    age = int(completed_years(days[:1], days[1:])[0])
+    chart.put("age", age, f"{age} years", None, f"Patient, birth date, counted to {chart.today}")
     if born.first != born.last:
         chart.note("Check", "the birth date is partial, so the age may be a year out")
 

@@ -99,8 +99,8 @@ def _put(chart: Chart, name: str, value: float | bool | str, courses: list[Cours
 
 
 def _read_csdmards(chart: Chart, current: list[Course], past: list[Course]) -> None:
-    # A finished prescription may have been renewed elsewhere, so only "stopped" says no.
-    stopped = [course for course in past if course.state == "stopped"]
+    # A finished prescription may have been renewed elsewhere. A finished statement means no longer taken.
+    stopped = [c for c in past if c.state == "stopped" or c.entry.kind == "MedicationStatement"]
     _put(chart, "methotrexate", False, [c for c in stopped if c.medicine.name == "methotrexate"])
     _put(chart, "methotrexate", True, [c for c in current if c.medicine.name == "methotrexate"])
     _put(chart, "other_csdmard", True, [c for c in current if c.medicine.name != "methotrexate"])

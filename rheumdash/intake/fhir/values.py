@@ -32,7 +32,11 @@ _VERDICTS: Final = {
     **dict.fromkeys(("pos", "positive", "det", "detected", "rr", "reactive"), True),
     **dict.fromkeys(("neg", "negative", "nd", "not detected", "nr", "nonreactive", "non-reactive"), False),
 }
-_FLAGS: Final = {**_VERDICTS, "h": True, "hh": True, "hu": True, "a": True, "n": False, "l": False}
+_FLAGS: Final = {
+    **_VERDICTS,
+    **dict.fromkeys(("h", "hh", "hu", "a", "aa", "wr"), True),
+    **dict.fromkeys(("n", "l", "ll", "lu"), False),
+}
 
 
 class NoValue(Exception):
@@ -59,7 +63,7 @@ def measured(element: Json, measurement: Measurement, loinc: str) -> Measured:
     amount, given = _amount(element)
     if loinc not in measurement.percent:
         return _converted(amount, given, measurement.field, measurement.unit_of.get(loinc))
-    if amount.unit != "%" or amount.bound or not 0 <= amount.number <= 100:
+    if unit_key(amount.unit) != "%" or amount.bound or not 0 <= amount.number <= 100:
         raise NoValue(f"{given} is not a percentage")
     return Measured(amount.number, given, is_percent=True)
 
@@ -138,11 +142,19 @@ def _positive(element: Json) -> Measured:
 def _against_range(element: Json) -> Measured:
     amount, given = _amount(element)
     ranges = parts(element, "referenceRange")
-    normal = [each for each in ranges if "normal" in codes(part(each, "type"))] or ranges
+    normal = [each for each in ranges if _is_normal(part(each, "type"))]
+    # A range with no type is the normal one. A therapeutic range, say, is not.
+    normal = normal or [each for each in ranges if not part(each, "type")]
     high = part(normal[0], "high") if len(normal) == 1 else {}
     limit = number(high, "value")
     if limit is not None and unit_key(unit(high)) in ("", unit_key(amount.unit)):
-        positive = amount.number >= limit if amount.bound == ">" else amount.number > limit
+        # The limit itself is normal, so "at least the limit" settles nothing.
+        strictly_above = amount.bound == ">" and not given.startswith((">=", "≥"))
+        positive = amount.number >= limit if strictly_above else amount.number > limit
         if amount.bound != ("<" if positive else ">"):
             return Measured(positive, f"{given}, normal up to {limit:g}")
     raise NoValue(f"{given} has no interpretation or reference range that settles it")
+
+
+def _is_normal(meaning: Json) -> bool:
+    return any(word.lower() in ("normal", "normal range") for word in (*codes(meaning), *names(meaning)))
