@@ -47,8 +47,8 @@ def example(model: str) -> Patients:
     return simulators.simulate(model, _EXAMPLE_SIZES[model], _EXAMPLE_SEED)
 
 
-@st.cache_resource(show_spinner="Measuring the model in a simulated cohort")
-def _example_validation(model: str, version: str, _served: Bundle) -> validation.Validation:
+@st.cache_resource(show_spinner=False)
+def example_validation(model: str, version: str, _served: Bundle) -> validation.Validation:
     """Shared by all visitors, so never for a cohort or a model of theirs."""
     return validation.validate(model, example(model), _served)
 
@@ -106,7 +106,8 @@ class Desk:
         """The model in use, measured in the cohort; or the job that is doing so, or that failed to."""
         bundle = state.shelf()[self.model]
         if not self.upload and self.model not in state.own_models() and setting == Setting():
-            return _example_validation(self.model, bundle.version, bundle)
+            with st.spinner("Measuring the model in a simulated cohort"):
+                return example_validation(self.model, bundle.version, bundle)
         task = partial(validation.validate, self.model, self.cohort, bundle, setting)
         key = self.model, bundle.version, setting
         if key not in self._validations:
