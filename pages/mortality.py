@@ -2,7 +2,7 @@ import streamlit as st
 
 from rheumdash.models.options import Options
 from rheumdash.present import markup, sentences
-from rheumdash.present.numbers import percent, span
+from rheumdash.present.mortality_views import survival_table
 from rheumdash.ui import inputs, parts, result_charts, state
 from rheumdash.ui.setting import chosen_setting
 from rheumdash.ui.take_away import take_away
@@ -49,17 +49,6 @@ parts.small_print(result, [*notes, *whole["notes"]], "mortality")
 st.subheader("Why: the chance of being alive in five years", anchor=False)
 parts.why(result["explanation"], more_is_better=True)
 
-years = [year for year in ("1", "2", "5", "7", "10") if year in result["survival"]]
-rows = [
-    [
-        "This patient",
-        *(f"{percent(result['survival'][y])} ({span(result['low'][y], result['high'][y])})" for y in years),
-    ],
-    [
-        f"The {result['group']} risk group",
-        *(percent(facts["groups"][result["group"]]["survival"][int(y)]) for y in years),
-    ],
-    ["General population of Spain, same age and sex", *(percent(result["population"][y]) for y in years)],
-]
-st.html(markup.table(["Alive at", *(f"{year} year{'s' * (year != '1')}" for year in years)], rows))
+header, *rows = survival_table(result, facts["groups"])
+st.html(markup.table(header, rows))
 take_away(record, Options(chosen_setting()), mortality=True)

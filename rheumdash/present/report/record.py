@@ -4,8 +4,8 @@ from rheumdash.clinical.derive import derive
 from rheumdash.clinical.patients import Patients, Record
 from rheumdash.evidence import data_files, trials
 from rheumdash.present import sentences
+from rheumdash.present.mortality_views import survival_table
 from rheumdash.present.note import comparable
-from rheumdash.present.numbers import percent, span
 from rheumdash.present.report import flare, infection, inputs, pages, response, safety
 from rheumdash.present.report.drawing import Drawing, padded, stack
 from rheumdash.present.report.lettering import BODY, QUIET, SMALL
@@ -28,7 +28,6 @@ _BRIEF_BELOW = 0.9
 # Results that overrun the first page by little are shrunk to fit it, rather than split.
 _ONE_PAGE_ZOOM = 0.92
 _MODELS = {"ra": ("infection", "tnfi_response", "nonresponse"), "axspa": ("flare",)}
-_SURVIVAL_YEARS = ("1", "2", "5", "7", "10")
 
 
 def record_pdf(
@@ -101,17 +100,12 @@ def _who(width: float, result: Record, used: list[str]) -> Drawing:
 
 
 def _mortality(width: float, result: Record) -> list[Drawing]:
-    edges = shares(width, 1.3, *[1] * len(_SURVIVAL_YEARS))
-    own = [
-        f"{percent(result['survival'][y])} ({span(result['low'][y], result['high'][y])})"
-        for y in _SURVIVAL_YEARS
-    ]
-    general = [percent(result["population"][year]) for year in _SURVIVAL_YEARS]
+    header, *rows = survival_table(result)
+    edges = shares(width, 1.3, *[1] * len(header[1:]))
     context = " ".join([sentences.mortality_context(result), *sentences.caveats(result)])
     parts = [
         padded(rich(width, (sentences.mortality(result), BODY.strong), (context, SMALL)), below=1),
-        header_row(edges, ["Alive after", *(f"{y} year{'s' * (y != '1')}" for y in _SURVIVAL_YEARS)]),
-        plain_row(edges, ["People like this", *own]),
-        plain_row(edges, ["General population", *general]),
+        header_row(edges, header),
+        *(plain_row(edges, row) for row in rows),
     ]
     return [heading(width, "Mortality", "from any cause; included on request"), stack(parts)]
