@@ -17,7 +17,7 @@ def show_preview() -> None:
     result = state.result(record, [model], Options(chosen_setting()))[model]
     if "risk" not in result:
         return
-    with st.container(horizontal=True, border=True, vertical_alignment="center", wrap=False):
+    with st.container(horizontal=True, border=True, vertical_alignment="center", wrap=False, key="preview"):
         if model == "flare":
             st.html(markup.icon_array(result["risk"]["12"], PATIENT), width="content")
             parts.lead(sentences.flare(result))

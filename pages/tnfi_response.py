@@ -50,5 +50,5 @@ st.subheader(
 st.html(response_views.strategies(result, group, state.shelf()["tnfi_response"].facts))
 parts.small_print(result, whole["notes"], "tnfi_response")
 
-st.subheader("Why", anchor=False)
+st.subheader("Why: the chance of a response", anchor=False)
 parts.why(result["explanation"], more_is_better=True)

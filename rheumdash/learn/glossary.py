@@ -17,9 +17,9 @@ _TERM_OF = {
     for words in (term, *entry.get("also", ()))
     for spelling in (words, words[0].lower() + words[1:], words[0].upper() + words[1:])
 }
-# A tag is matched only to be passed over. Punctuation is taken along, or a line could break before it.
+# A tag is matched only to be passed over. Punctuation is taken along, or a line could break beside it.
 _TAG_OR_TERM = re.compile(
-    rf"<[^>]*>|\b({'|'.join(map(re.escape, sorted(_TERM_OF, key=len, reverse=True)))})\b([.,:;)]*)"
+    rf"<[^>]*>|(\(?)\b({'|'.join(map(re.escape, sorted(_TERM_OF, key=len, reverse=True)))})\b([.,:;)]*)"
 )
 
 
@@ -31,13 +31,14 @@ def mark(escaped: str) -> str:
     seen: set[str] = set()
 
     def marked(found: re.Match[str]) -> str:
-        term = _TERM_OF.get(found[1])
+        before, words, after = found.groups()
+        term = _TERM_OF.get(words)
         if term is None or term in seen:
             return found[0]
         seen.add(term)
         name = f"term-{crc32(escaped.encode(errors='replace')):x}-{len(seen)}"
         return (
-            f'<span class="rd-term"><button popovertarget="{name}">{found[1]}</button>{found[2]}</span>'
+            f'<span class="rd-term">{before}<button popovertarget="{name}">{words}</button>{after}</span>'
             f'<span popover id="{name}" class="rd-meaning" data-term="{escape(term)}" '
             f'data-meaning="{escape(MEANINGS[term])}"></span>'
         )

@@ -16,6 +16,7 @@ from rheumdash.present.palette import CLASS_COLOURS, NEUTRAL
 from rheumdash.present.scenario import Comparison, Figure
 
 _SHORT_CLASS = {"tnf": "TNF", "il6": "IL-6", "t_cell": "T cell", "b_cell": "B cell", "jak": "JAK"}
+_MOST_GAPS = 8
 _DOT, _DIAMOND = '<i class="rd-dot"></i> ', '<i class="rd-diamond"></i>&nbsp; '
 
 
@@ -186,7 +187,12 @@ def gaps_table(gaps: Sequence[Gap], conventional: bool) -> Html:
         ]
         for gap in gaps
     ]
-    return markup.table(["Unknown input", "Could move the risk by, per 100", "From", "To"], rows)
+    header = ["Unknown input", "Could move the risk by, per 100", "From", "To"]
+    if len(rows) <= _MOST_GAPS + 1:
+        return markup.table(header, rows)
+    first, rest = markup.table(header, rows[:_MOST_GAPS]), markup.table(header, rows[_MOST_GAPS:])
+    fold = f"<summary>{len(rows) - _MOST_GAPS} more that would move it less</summary>"
+    return Html(f'<div class="rd-gaps">{first}<details>{fold}{rest}</details></div>')
 
 
 def second_opinions_table(infection: Record, lead: str, scores: Mapping[str, PublishedScore]) -> Html:

@@ -68,7 +68,7 @@ def comparisons_table() -> Html:
             stacked(row.study, row.source),
             row.design,
             f"{row.treatment} against {in_a_sentence(row.comparator)}",
-            stacked(_ratio(row.value, row.low, row.high), row.measure),
+            stacked(markup.with_whole_intervals(_ratio(row.value, row.low, row.high)), row.measure),
         ]
         for row in infection_effects().studies
     ]

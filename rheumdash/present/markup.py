@@ -1,12 +1,15 @@
 """Tables, interval plots and icon arrays as HTML: they repaint at once, and a screen reader can read them."""
 
 import math
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from html import escape
 
 from rheumdash.learn.glossary import mark
 from rheumdash.present.numbers import per_100, percent, span
+
+_INTERVAL = re.compile(r"\([^ ()]+ to [^ ()]+\)")
 
 
 class Html(str):
@@ -15,6 +18,11 @@ class Html(str):
 
 def safe(text: str) -> str:
     return text if isinstance(text, Html) else escape(text)
+
+
+def with_whole_intervals(text: str) -> Html:
+    """A line never breaks inside "(4 to 11)"."""
+    return Html(_INTERVAL.sub(r'<span class="rd-unbroken">\g<0></span>', escape(text)))
 
 
 def stacked(main: str, small: str, separator: str = "<br>") -> Html:

@@ -106,7 +106,7 @@ def file_box(tray: Tray, name: str, label: str, columns: Sequence[str] | None = 
         st.text_area(
             "Copy the rows from a spreadsheet, with their headers, and paste them here", key=key, height=180
         )
-        st.form_submit_button("Read these rows", type="primary", on_click=_paste, args=(key, tray))
+        st.form_submit_button("Read these rows", on_click=_paste, args=(key, tray))
     with st.popover("Templates", size="small"):
         required = "diagnosis, age, sex and the outcome" if columns else "diagnosis, age and sex"
         parts.quiet("Your own headers will usually do.", f"Only {required} are required.")

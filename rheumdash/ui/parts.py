@@ -9,6 +9,7 @@ import streamlit as st
 from rheumdash.clinical.patients import Record
 from rheumdash.learn.glossary import mark
 from rheumdash.present import sentences
+from rheumdash.present.markup import with_whole_intervals
 from rheumdash.present.waterfall import waterfall
 from rheumdash.present.waterfall_view import waterfall_table
 from rheumdash.ui import state
@@ -26,12 +27,13 @@ class EndOfPage(Exception):
 
 def answer(topic: str, sentence: str, *more: str) -> None:
     """The page's title and its answer in a sentence."""
-    rest = f'<p class="rd-more">{mark(escape(" ".join(more)))}</p>' if more else ""
-    st.html(f'<h1 class="rd-topic">{escape(topic)}</h1><p class="rd-answer">{escape(sentence)}</p>{rest}')
+    rest = f'<p class="rd-more">{mark(with_whole_intervals(" ".join(more)))}</p>' if more else ""
+    first = f'<p class="rd-answer">{with_whole_intervals(sentence)}</p>'
+    st.html(f'<h1 class="rd-topic">{escape(topic)}</h1>{first}{rest}')
 
 
 def lead(sentence: str) -> None:
-    st.html(f'<p class="rd-lead">{mark(escape(sentence))}</p>')
+    st.html(f'<p class="rd-lead">{mark(with_whole_intervals(sentence))}</p>')
 
 
 def quiet(*lines: str) -> None:

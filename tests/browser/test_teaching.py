@@ -51,6 +51,8 @@ def test_the_tour_and_every_case_give_back_the_patient_the_scenario_and_the_sett
         expect(bar).to_contain_text(f"step {number} of {len(STEPS)} {step.title}{step.text}")
         expect(user.banner).to_contain_text(f"Fictional sample{sentences.who(sample(step.sample))}")
         expect(user.main.locator(step.look_at).first).to_be_in_viewport(ratio=0.9)
+        if step.page == "evidence":
+            expect(user.page.get_by_test_id("stSidebar")).to_be_hidden()
         if number == 3:
             expect(user.box("setting")).to_have_value("United States")
             user.select("setting", "Hong Kong")

@@ -92,7 +92,8 @@ def test_a_bad_value_is_named_and_the_rest_is_kept(visitor):
 
 def test_a_question_and_a_correction_come_before_the_file_is_used(visitor):
     visitor.upload("export.csv", EXCEL_EXPORT)
-    expect(visitor.page.get_by_role("button", name="Use this patient")).to_be_disabled()
+    expect(use := visitor.page.get_by_role("button", name="Use this patient")).to_be_disabled()
+    expect(use).not_to_have_css("color", "rgb(255, 255, 255)")
     answer(visitor, "mg/L")
     answer(visitor, "mg/dL")
     expect(visitor.main).to_contain_text("Converted from mg/dL to mg/L.")

@@ -5,6 +5,7 @@ import pytest
 from pypdf import PdfReader
 
 import rheumdash
+from rheumdash.models.what_if import Gap
 from rheumdash.present import drug_views, markup, scenario, sentences
 from rheumdash.present.note import letter_note
 from rheumdash.present.numbers import in_100, percent, points, span
@@ -80,3 +81,17 @@ def test_every_view_says_when_a_risk_is_beyond_the_models_experience():
 def test_markup_escapes_text():
     html = markup.table(["<b>"], [[markup.stacked("<img src=x>", "&"), markup.chip("note", "<i>", '"x')]])
     assert not any(raw in html for raw in ("<b>", "<img", "<i>", '""x'))
+
+
+def test_an_interval_is_kept_on_one_line_and_the_rest_stays_text():
+    assert markup.with_whole_intervals("<b> (a note) (<1 to 4).") == (
+        '&lt;b&gt; (a note) <span class="rd-unbroken">(&lt;1 to 4)</span>.'
+    )
+
+
+@pytest.mark.parametrize(("count", "in_view"), [(9, 9), (10, 8)])
+def test_a_long_list_of_unknown_inputs_is_folded_and_loses_none(count, in_view):
+    gaps = [Gap("age", (40, 80), (0.1, 0.2))] * count
+    table = drug_views.gaps_table(gaps, conventional=False)
+    assert table.count("<td>Age</td>") == count
+    assert table.split("<details>")[0].count("<td>Age</td>") == in_view

@@ -23,7 +23,7 @@ def show(lesson: Lesson, topic: str, debrief: Html) -> None:
     if debrief:
         st.html(debrief)
     _CHARTS[lesson.case.view](lesson, whole)
-    st.subheader("Why", anchor=False)
+    st.subheader("Why this figure", anchor=False)
     parts.why(result["explanation"], more_is_better=model in ("tnfi_response", "mortality"))
     parts.small_print(result, whole["notes"], model)
 

@@ -15,6 +15,8 @@ from rheumdash.present.palette import NEUTRAL, faded
 
 _MOST_LABELLED_CELLS = 80
 _MOST_LEVEL_COLUMNS = 6
+# Below this, Plotly gives up the margin and draws the axis title over the ticks.
+_LEAST_PLOT_HEIGHT = 80
 
 
 def draw(found: Lines | Bars | Grid | Swarm, beside: Sequence[AnyFigure] = ()) -> Any:
@@ -37,7 +39,7 @@ def _bars(found: Bars, beside: Sequence[Bars]) -> Any:
     row = style.row_height(labels, max(25, 10 + 11 * len(found.series)))
     return figure(
         [_estimates(found, each, place) for place, each in enumerate(found.series)],
-        70 + 30 * several + row * len(labels),
+        70 + 30 * several + max(row * len(labels), _LEAST_PLOT_HEIGHT),
         showlegend=several,
         legend=style.LEGEND,
         hovermode="closest",

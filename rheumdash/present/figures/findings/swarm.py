@@ -20,6 +20,7 @@ _KINDS = {
     "Category": (palette.PATIENT, "diamond"),
 }
 _LOWER, _MIDDLE, _HIGHER, _CATEGORY = _KINDS
+_MOST_LETTERS_AT_AN_END = 14
 _ANSWERS = {"No": -1.0, "Yes": 1.0}
 
 
@@ -95,9 +96,20 @@ def _end_labels(rows: list[list[_Mark]]) -> Trace:
     for row, marks in enumerate(rows):
         if len({mark.median for mark in marks}) > 1:
             lowest, *_, highest = sorted(marks, key=lambda mark: mark.median)
+            left, right = (inert(mark.label, _MOST_LETTERS_AT_AN_END) for mark in (lowest, highest))
             labels += [
-                (min(mark.low for mark in marks), row, f"{inert(lowest.label)}   ", "middle left"),
-                (max(mark.high for mark in marks), row, f"   {inert(highest.label)}", "middle right"),
+                (
+                    min(mark.low for mark in marks),
+                    row,
+                    f"{left}   ".replace("<br>", "   <br>"),
+                    "middle left",
+                ),
+                (
+                    max(mark.high for mark in marks),
+                    row,
+                    f"   {right}".replace("<br>", "<br>   "),
+                    "middle right",
+                ),
             ]
     return {
         "type": "scatter",
