@@ -17,6 +17,11 @@ def auroc(outcome: Floats, score: Floats) -> float:
     return float(below.mean() / 2 / len(others))
 
 
+def log_odds_of(probability: Floats) -> Floats:
+    """Finite even for a certainty."""
+    return logit(np.clip(probability, 1e-9, 1 - 1e-9))
+
+
 def log_losses(outcome: Floats, probability: Floats) -> Floats:
     return -np.log(np.where(outcome == 1, probability, 1 - probability))
 
@@ -40,7 +45,7 @@ def logistic_fit(
 
 def fit_measures(outcome: Floats, probability: Floats, weight: Floats) -> dict[str, float]:
     """A calibration slope under 1 means predictions are too extreme; an intercept under 0, too high."""
-    log_odds, ones = logit(np.clip(probability, 1e-9, 1 - 1e-9)), np.ones((len(outcome), 1))
+    log_odds, ones = log_odds_of(probability), np.ones((len(outcome), 1))
     observed = outcome @ weight / len(outcome)
     slope = intercept = np.nan
     if 0 < observed < 1 - 1e-9:
@@ -54,11 +59,6 @@ def fit_measures(outcome: Floats, probability: Floats, weight: Floats) -> dict[s
         "calibration_slope": float(slope),
         "calibration_intercept": float(intercept),
     }
-
-
-def summary(outcome: Floats, probability: Floats) -> dict[str, float]:
-    counts = {"n": len(outcome), "events": int(outcome.sum()), "auroc": auroc(outcome, probability)}
-    return counts | fit_measures(outcome, probability, np.ones(len(outcome)))
 
 
 def wilson(share: float, size: float) -> tuple[float, float]:

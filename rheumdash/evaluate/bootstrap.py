@@ -11,13 +11,16 @@ from rheumdash.engine.arrays import Indices
 RESAMPLES: Final = 400
 _MOST_ROWS = 5000
 
+# A value, and its lower and upper 95% limits.
+Estimate = tuple[float, float, float]
+
 
 def intervals(
     measure: Callable[[Indices], Mapping[str, float]],
     patient: Indices,
     seed: int = 0,
     resamples: int = RESAMPLES,
-) -> dict[str, tuple[float, float, float]]:
+) -> dict[str, Estimate]:
     """Each measure with its 95% percentile limits. `measure` takes row numbers; `patient` owns each row.
 
     A patient's rows are drawn together. A large cohort is resampled at a smaller size, and the spread scaled
@@ -37,7 +40,7 @@ def intervals(
         with np.errstate(all="ignore"), suppress(np.linalg.LinAlgError):
             values[:] = list(measure(rows).values())
 
-    def limits(value: float, column: int) -> tuple[float, float, float]:
+    def limits(value: float, column: int) -> Estimate:
         defined = drawn[np.isfinite(drawn[:, column]), column]
         if len(defined) < resamples / 2:
             return value, np.nan, np.nan

@@ -1,7 +1,6 @@
 """The usual figures of a prediction study. Each takes several named sets of predictions, drawn together."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Final
 
 import numpy as np
@@ -80,7 +79,7 @@ def decision_curve(named: Named, variant: str = "", section: Section = "decision
     top = np.clip(max(np.quantile(each.risk, 0.98) for each in named.values()), 0.1, 0.9)
     thresholds = np.unique(np.linspace(0.01, top, 45).round(2))
     benefits = {name: each.net_benefit(thresholds) for name, each in named.items()}
-    for_all = replace(first, risk=np.ones(len(first))).net_benefit(thresholds)
+    for_all = first.benefit_of_acting_for_all(thresholds)
     # Acting for everybody plunges at high thresholds, and would flatten the rest.
     for_all[for_all < -0.25 * first.observed().share] = np.nan
     at = (100 * thresholds).tolist()
@@ -109,15 +108,9 @@ def subgroups(
     """Discrimination in each group that has five or more rows with and without the outcome."""
     groups = {name: predictions.take(rows) for name, rows in members.items()}
     groups = {name: g for name, g in groups.items() if min(g.outcome.sum(), (1 - g.outcome).sum()) >= 5}
-    [measure] = predictions.discrimination()
-
-    def estimate(group: Predictions) -> tuple[float, float, float]:
-        found = bootstrap.intervals(
-            lambda rows: group.take(rows).discrimination(), group.patient, 0, resamples
-        )
-        return found[measure]
-
-    values, low, high = np.reshape(list(map(estimate, groups.values())), (-1, 3)).T.tolist()
+    [(measure, overall)] = predictions.discrimination().items()
+    estimates = [group.discrimination_with_interval(0, resamples) for group in groups.values()]
+    values, low, high = np.reshape(estimates, (-1, 3)).T.tolist()
     return Bars(
         section=section,
         title="Subgroups",
@@ -127,7 +120,7 @@ def subgroups(
         categories=[f"{name} ({g.outcome.sum():,.0f} of {len(g):,})" for name, g in groups.items()],
         series=[Estimates(NAMES[measure], values, low, high)],
         points=True,
-        reference=predictions.discrimination()[measure],
+        reference=overall,
     )
 
 
@@ -136,4 +129,5 @@ def survival_line(name: str, time: Floats, event: Floats, at: Floats) -> Line:
     alive, variance, at_risk = survival.kaplan_meier(time, event, at)
     curves = 100 * np.array([alive, *survival.band(alive, Z95 * np.sqrt(variance))])
     shown = at_risk >= FEWEST_IN_A_POINT
-    return Line(name, at[shown].tolist(), *curves[:, shown].tolist(), style="step")  # type: ignore[misc]
+    middle, low, high = curves[:, shown].tolist()
+    return Line(name, at[shown].tolist(), middle, low, high, "step")

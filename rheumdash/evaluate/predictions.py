@@ -7,6 +7,7 @@ import numpy as np
 
 from rheumdash.engine.arrays import Flags, Floats, Indices
 from rheumdash.evaluate import binary, bootstrap, survival
+from rheumdash.evaluate.bootstrap import Estimate
 
 
 class Observed(NamedTuple):
@@ -50,10 +51,14 @@ class Predictions:
         outcome, weight = self.by_horizon()
         return self.discrimination() | binary.fit_measures(outcome, self.risk, weight)
 
-    def with_intervals(
-        self, seed: int = 0, resamples: int = bootstrap.RESAMPLES
-    ) -> dict[str, tuple[float, ...]]:
-        return {**bootstrap.intervals(lambda rows: self.take(rows).measures(), self.patient, seed, resamples)}
+    def with_intervals(self, seed: int = 0, resamples: int = bootstrap.RESAMPLES) -> dict[str, Estimate]:
+        return bootstrap.intervals(lambda rows: self.take(rows).measures(), self.patient, seed, resamples)
+
+    def discrimination_with_interval(self, seed: int, resamples: int) -> Estimate:
+        [found] = bootstrap.intervals(
+            lambda rows: self.take(rows).discrimination(), self.patient, seed, resamples
+        ).values()
+        return found
 
     def observed(self) -> Observed:
         """The share with the outcome, by Kaplan-Meier if censored, with Wilson's limits.
@@ -74,6 +79,9 @@ class Predictions:
             np.append(0, np.cumsum((weight * each)[order]))[called] for each in (outcome, 1 - outcome)
         )
         return (true - false * thresholds / (1 - thresholds)) / len(self)
+
+    def benefit_of_acting_for_all(self, thresholds: Floats) -> Floats:
+        return replace(self, risk=np.ones(len(self))).net_benefit(thresholds)
 
 
 def yes_or_no(outcome: Floats, risk: Floats, patient: Indices | None = None) -> Predictions:

@@ -10,29 +10,34 @@ def c_index(time: Floats, event: Floats, risk: Floats) -> float:
 
     A subject censored at the moment of another's event counts as outliving them.
     """
-    order = np.lexsort((-event, time))
-    time, died, rank = time[order], event[order] == 1, np.unique(risk[order], return_inverse=True)[1]
-    deaths = time[died]
-    later = (
-        np.searchsorted(time, deaths)
-        + np.searchsorted(deaths, deaths, "right")
-        - np.searchsorted(deaths, deaths)
-    )
-    pairs = (len(time) - later).sum()
-    below_or_tied = _count_below(rank, np.tile(later, 2), np.append(rank[died], rank[died] + 1))
-    return below_or_tied / 2 / float(pairs) if pairs else np.nan
+    died = event == 1
+    if not died.any():
+        return np.nan
+    order = np.argsort(risk)
+    time, died, risk = time[order], died[order], risk[order]
+    # Equal times share a rank, and the censored stand one above the dead.
+    ending = 2 * np.unique(time, return_inverse=True)[1] + ~died
+    pairs = (len(time) - np.cumsum(np.bincount(ending)))[ending[died]].sum()
+    lower, no_higher = np.searchsorted(risk, risk[died]), np.searchsorted(risk, risk[died], "right")
+    outlived_by = _count_above(ending, np.append(lower, no_higher), np.tile(ending[died], 2))
+    return outlived_by / 2 / float(pairs) if pairs else np.nan
 
 
-def _count_below(rank: Indices, start: Indices, limit: Indices) -> int:
-    """Over all queries, the ranks from position `start` on that are under `limit`, in n log² n steps.
+def _count_above(rank: Indices, end: Indices, limit: Indices) -> int:
+    """Over all queries, the ranks before position `end` that exceed `limit`, in n log n steps.
 
-    Such a rank agrees with the limit down to some bit, where it has 0 and the limit has 1.
+    Bit by bit from the highest, ranks with a 0 move ahead of those with a 1, and each query follows the
+    stretch that still agrees with its limit (a wavelet matrix).
     """
-    size, total = len(rank), 0
-    for bit in range(int(limit.max(initial=0)).bit_length()):
-        keys, asks = np.sort((rank >> bit) * size + np.arange(size)), (limit >> bit) & 1 == 1
-        block = ((limit[asks] >> bit) - 1) * size
-        total += int((np.searchsorted(keys, block + size) - np.searchsorted(keys, block + start[asks])).sum())
+    stretch, total = np.array([np.zeros_like(end), end]), 0
+    ones_before = np.zeros(len(rank) + 1, np.intp)
+    for bit in reversed(range(int(rank.max()).bit_length())):
+        is_one, wants_zero = rank & (1 << bit) > 0, limit & (1 << bit) == 0
+        np.cumsum(is_one, out=ones_before[1:])
+        ones = ones_before.take(stretch)
+        total += int((ones[1] - ones[0]) @ wants_zero)
+        stretch = np.where(wants_zero, stretch - ones, len(rank) - ones_before[-1] + ones)
+        rank = rank[np.argsort(is_one, kind="stable")]
     return total
 
 

@@ -138,7 +138,7 @@ def _net_benefit(seen: Predictions, thresholds: Floats, seed: int) -> list[Measu
         return dict(zip(map(str, thresholds), seen.take(rows).net_benefit(thresholds), strict=True))
 
     found = bootstrap.intervals(benefit, seen.patient, seed).values()
-    for_all = replace(seen, risk=np.ones(len(seen))).net_benefit(thresholds)
+    for_all = seen.benefit_of_acting_for_all(thresholds)
     return [
         {"threshold": round(threshold, 2), "model": value, "low": low, "high": high, "act_for_all": everybody}
         for threshold, (value, low, high), everybody in zip(thresholds, found, for_all, strict=True)
@@ -167,7 +167,5 @@ def _subgroup(name: str, seen: Predictions, seed: int) -> Measures:
     [measure] = seen.discrimination()
     value = low = high = np.nan
     if min(sides(seen)) >= _FEWEST_TO_RANK:
-        [(value, low, high)] = bootstrap.intervals(
-            lambda rows: seen.take(rows).discrimination(), seen.patient, seed, bootstrap.RESAMPLES // 2
-        ).values()
+        value, low, high = seen.discrimination_with_interval(seed, bootstrap.RESAMPLES // 2)
     return found | {measure: value, "intervals": found["intervals"] | {measure: [low, high]}}

@@ -23,7 +23,7 @@ def rng(request):
 def test_binary_measures_match_scikit_learn(rng):
     probability = rng.uniform(0.05, 0.95, 400).round(1).clip(0.05, 0.95)
     outcome = (rng.random(400) < probability**2).astype(float)
-    measures = binary.summary(outcome, probability)
+    measures = yes_or_no(outcome, probability).measures()
     slope = LogisticRegression(C=np.inf, tol=1e-9).fit(
         np.log(probability / (1 - probability))[:, None], outcome
     )
