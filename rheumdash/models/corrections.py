@@ -5,9 +5,9 @@ from typing import Self
 
 import numpy as np
 
-from rheumdash.engine.arrays import Z95, Flags, Floats, Indices, logit, sigmoid
+from rheumdash.engine.arrays import Z95, Flags, Floats, Indices, sigmoid
 from rheumdash.engine.predictor import Predictor
-from rheumdash.evaluate.binary import logistic_fit
+from rheumdash.evaluate.binary import log_odds_of, logistic_fit
 from rheumdash.evaluate.predictions import Predictions
 from rheumdash.evaluate.survival import split_into_intervals
 
@@ -17,12 +17,8 @@ _EVENTS_OF_THE_MODEL = 10
 _NO_RISK = -5
 
 
-def log_odds_of(risk: Floats) -> Floats:
-    return logit(np.clip(risk, 1e-9, 1 - 1e-9))
-
-
 def course_of(predictor: Predictor) -> Floats:
-    """What each interval adds to the first one's log-odds. One score for all horizons starts out level."""
+    """What each interval adds to the first one's log-odds. One that had no events starts out level."""
     course = predictor.offsets - predictor.offsets[0]
     return np.where(course < _NO_RISK, 0, course)
 
@@ -67,6 +63,10 @@ class Correction:
     slope: float
     course: Floats
     covariance: Floats
+
+    @classmethod
+    def none(cls, course: Floats) -> Self:
+        return cls(0.0, 1.0, course, np.zeros((2, 2)))
 
     @classmethod
     def fitted(cls, trials: Trials, course: Floats, slope: float | None) -> Self:

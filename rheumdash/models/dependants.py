@@ -11,8 +11,9 @@ from rheumdash.engine.arrays import Floats, sigmoid
 from rheumdash.engine.bundle import Bundle
 from rheumdash.engine.predictor import Predictor
 from rheumdash.engine.trees import Trees
+from rheumdash.evaluate.binary import log_odds_of
 from rheumdash.models import infection, tnfi_response
-from rheumdash.models.corrections import Correction, course_of, log_odds_of
+from rheumdash.models.corrections import Correction, course_of
 from rheumdash.models.features import Applied
 from rheumdash.models.options import LOCAL_RATE_LIMITS, Options, Setting
 from rheumdash.models.thresholds import strategies
@@ -96,10 +97,10 @@ def _nonresponse(change: Change) -> Bundle:
     """A `paper` bundle notes where a drug's figure is no patient's own risk, which may have changed."""
     facts, notes = change.new.facts, {}
     for drug, note in facts.get("notes", {}).items():
-        if not facts["fits"][drug]["served"]:
-            notes[drug] = f"There is no model for {drug}. Its figure is one recalibrated rate for everybody."
-        elif facts["recalibrations"][-1]["corrections"][drug]["fitted"] == "nothing of its own":
+        if facts["recalibrations"][-1]["corrections"][drug]["fitted"] == "left as it was":
             notes[drug] = note
+        elif not facts["fits"][drug]["served"]:
+            notes[drug] = f"There is no model for {drug}. Its figure is one recalibrated rate for everybody."
     return _with_facts(change.new, notes=notes)
 
 

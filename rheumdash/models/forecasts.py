@@ -9,20 +9,17 @@ from typing import Final
 import numpy as np
 
 from rheumdash.clinical.derive import derive
-from rheumdash.clinical.fields import FIELDS
 from rheumdash.clinical.patients import Patients
 from rheumdash.engine.arrays import Flags, Floats, Indices
 from rheumdash.engine.bundle import Bundle
 from rheumdash.evaluate.predictions import Predictions, yes_or_no
 from rheumdash.models import flare, mortality, nonresponse, outcomes, tnfi_response
 from rheumdash.models.options import Options
-from rheumdash.models.outcomes import CohortError
 from rheumdash.models.progress import Progress, unheard
 from rheumdash.models.scored import Tree
 from rheumdash.models.shelf import MODELS
 from rheumdash.models.subgroups import subgroups
 
-DRUGS_COVERED: Final = {"tnfi_response": tnfi_response.GROUPS["all"], "nonresponse": nonresponse.MODELLED}
 _PATIENTS_A_BLOCK = 5000
 
 
@@ -45,25 +42,12 @@ class Forecasts:
 def usable(model: str, cohort: Patients) -> tuple[Patients, dict[str, int]]:
     """The derived patients in whom the model can be measured, and how many each reason left out."""
     patients = derive(cohort)
-    exclusions = [*MODELS[model].exclusions(patients)]
-    exclusions += [
-        (np.isnan(patients[name]), f"Not recorded: {FIELDS[name].label} ({name}).")
-        for name in outcomes.OUTCOME_FIELDS[model]
-    ]
-    if drugs := DRUGS_COVERED.get(model):
-        exclusions.append((patients.is_("drug", *drugs) == 0, "The model does not cover their drug."))
+    more = []
+    if model == "nonresponse":
+        more.append(outcomes.on_another_drug(patients, nonresponse.MODELLED))
     if model == "flare":
-        exclusions.append((np.diff(patients.visit_bounds) == 1, "One visit gives no follow-up."))
-    kept, left_out = np.ones(len(patients), dtype=bool), {}
-    for excluded, reason in exclusions:
-        if count := int((excluded & kept).sum()):
-            left_out[reason] = count
-        kept &= ~excluded
-    if not kept.any():
-        needs = ", ".join(outcomes.OUTCOME_FIELDS[model]) or "visits"
-        reasons = (f"{count:,} left out. {reason}" for reason, count in left_out.items())
-        raise CohortError("\n".join([f"No patient can be used. The {model} model needs: {needs}.", *reasons]))
-    return patients.take(np.flatnonzero(kept)), left_out
+        more.append((np.diff(patients.visit_bounds) == 1, "One visit gives no follow-up."))
+    return outcomes.screened(model, patients, more)
 
 
 def forecast(

@@ -9,7 +9,7 @@ from rheumdash.engine.arrays import Floats
 from rheumdash.engine.bundle import Bundle
 from rheumdash.engine.predictor import bounded
 from rheumdash.evidence.life_table import population_survival
-from rheumdash.models.features import Applied, Feature, by_name
+from rheumdash.models.features import SHOWN_AS, Applied, Feature, by_name
 from rheumdash.models.options import Options
 from rheumdash.models.scored import Exclusions, Tree, adults_with, explanation, provenance
 
@@ -79,8 +79,16 @@ def score(patients: Patients, bundle: Bundle, options: Options) -> Tree:
         "population": by_year(population),
         **provenance(bundle, applied),
     }
+    if bundle.facts.get("recipe") == "paper":
+        tree["note"] = _paper_note(bundle)
     tree["explanation"] = lambda: [_explain(applied, row) for row in range(len(patients))]
     return tree
+
+
+def _paper_note(bundle: Bundle) -> str:
+    kind = "a recalibrated" if "recalibrations" in bundle.facts else "an uncalibrated"
+    kept = "; ".join(SHOWN_AS[name].label for name in bundle.predictors["hazard"].features)
+    return f"This model follows its paper: {kind} forest that reads only these inputs: {kept}."
 
 
 def _explain(applied: Applied, row: int) -> Record:
@@ -94,5 +102,5 @@ def _explain(applied: Applied, row: int) -> Record:
         return 1 - predictor.risk_by_interval(margin)[:, HEADLINE_YEARS - 1]
 
     return explanation(
-        applied, row, survival, f"survival.{HEADLINE_YEARS}", "Middle-risk patient with RA", typical
+        applied, row, survival, f"survival.{HEADLINE_YEARS}", "Typical patient with RA", typical
     )

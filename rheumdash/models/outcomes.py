@@ -11,8 +11,9 @@ from rheumdash.clinical.history import with_history
 from rheumdash.clinical.patients import Patients, Visits
 from rheumdash.engine.arrays import Flags, Floats, Indices
 from rheumdash.evaluate.survival import split_into_intervals
-from rheumdash.models import flare
+from rheumdash.models import flare, tnfi_response
 from rheumdash.models.features import Feature, matrix
+from rheumdash.models.scored import Exclusions
 from rheumdash.models.shelf import MODELS
 
 OUTCOME_FIELDS = {
@@ -57,17 +58,47 @@ def owners(patients: Patients) -> Indices:
     )
 
 
-def eligible(model: str, patients: Patients) -> Patients:
-    """Derived patients in the model's scope whose outcome is known."""
-    left_out = [excluded for excluded, _ in MODELS[model].exclusions(patients)]
-    left_out += [np.isnan(patients[name]) for name in OUTCOME_FIELDS[model]]
-    kept = np.flatnonzero(~np.any(left_out, axis=0))
-    if not len(kept):
+def screened(model: str, patients: Patients, more: Exclusions = ()) -> tuple[Patients, dict[str, int]]:
+    """The derived patients in the model's scope whose outcome is known, and how many each reason left out."""
+    exclusions = [*MODELS[model].exclusions(patients)]
+    exclusions += [
+        (np.isnan(patients[name]), f"Not recorded: {FIELDS[name].label} ({name}).")
+        for name in OUTCOME_FIELDS[model]
+    ]
+    if model == "tnfi_response":
+        exclusions.append(on_another_drug(patients, tnfi_response.GROUPS["all"]))
+    kept, left_out = np.ones(len(patients), dtype=bool), {}
+
+    def leave_out(excluded: Flags, reason: str) -> None:
+        if count := int((excluded & kept).sum()):
+            left_out[reason] = count
+        kept[excluded] = False
+
+    for exclusion in (*exclusions, *more):
+        leave_out(*exclusion)
+    if model == "mortality":
+        leave_out(_later_courses(patients, kept), "A patient counts once, from their earliest course.")
+    if not kept.any():
         needs = ", ".join(OUTCOME_FIELDS[model]) or "visits"
-        raise CohortError(
-            f"No patient is in the {model} model's scope and has its outcome. It needs: {needs}."
-        )
-    return patients.take(kept)
+        reasons = (f"{count:,} left out. {reason}" for reason, count in left_out.items())
+        raise CohortError("\n".join([f"No patient can be used. The {model} model needs: {needs}.", *reasons]))
+    return patients.take(np.flatnonzero(kept)), left_out
+
+
+def eligible(model: str, patients: Patients) -> Patients:
+    return screened(model, patients)[0]
+
+
+def on_another_drug(patients: Patients, drugs: Iterable[str]) -> tuple[Flags, str]:
+    return patients.is_("drug", *drugs) == 0, "The model does not cover their drug."
+
+
+def _later_courses(patients: Patients, kept: Flags) -> Flags:
+    """All but the kept row of each person that was followed longest. Otherwise one death would be several."""
+    longest_first = np.lexsort((-patients["followup_years"], ~kept))
+    later = np.ones(len(patients), dtype=bool)
+    later[longest_first[np.unique(owners(patients)[longest_first], return_index=True)[1]]] = False
+    return later
 
 
 def given(patients: Patients, drugs: Iterable[str]) -> Patients:

@@ -1,24 +1,25 @@
 """Moving a bundle's probabilities to a cohort's own level, while its ranking of patients stays."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Final, Literal
 
 import numpy as np
 
 from rheumdash.clinical.patients import Patients
-from rheumdash.engine.arrays import Floats
+from rheumdash.engine.arrays import Flags, Floats
 from rheumdash.engine.bundle import Bundle, sealed
+from rheumdash.evaluate.binary import log_odds_of
 from rheumdash.evaluate.folds import dealt
 from rheumdash.evaluate.predictions import yes_or_no
-from rheumdash.models.corrections import Correction, Trials, course_of, log_odds_of
+from rheumdash.models.corrections import Correction, Trials, course_of
 from rheumdash.models.dependants import Change, brought_into_line
 from rheumdash.models.forecasts import Forecasts, as_served, forecast, usable
 from rheumdash.models.options import Options
 from rheumdash.models.outcomes import CohortError
 from rheumdash.models.progress import Progress, unheard
 from rheumdash.models.validation import FIRM_EVENTS, counts, plain, with_intervals
-from rheumdash.simulate.cohort import is_simulated
+from rheumdash.simulate.cohort import described, is_simulated
 
 # Assumed. With 20 on the rarer side, the new odds are known to within a factor of about 1.6.
 FEWEST_FOR_INTERCEPT: Final = 20
@@ -27,28 +28,38 @@ FEWEST_FOR_SLOPE: Final = FIRM_EVENTS
 _FOLDS = 5
 _PATIENTS_TO_SETTLE = 4000
 _ROUNDS_TO_SETTLE = 3
-# The key of the whole cohort, beside the predictors' names.
+# The key of the rows that are pooled, beside the predictors' names.
 _POOLED = ""
 
-Fitted = Literal["intercept and slope", "intercept", "nothing of its own"]
+Fitted = Literal["intercept and slope", "intercept", "nothing of its own", "left as it was"]
 
 
 @dataclass(frozen=True)
 class _Plan:
-    """What is estimated for the whole cohort and for each predictor. The rest comes from the whole."""
+    """What is estimated for each predictor, and for the pool that lends it the rest.
+
+    Those `apart` neither lend nor borrow: their figures are on another scale, or are one rate for everybody.
+    """
 
     trials: Mapping[str, Trials]
     fitted: Mapping[str, Fitted]
     course: Floats
+    apart: Collection[str]
 
     def corrections(self) -> dict[str, Correction]:
-        def correction(name: str, given_slope: float) -> Correction:
+        def own(name: str, given_slope: float) -> Correction:
+            if self.fitted[name] == "left as it was":
+                return Correction.none(self.course)
             slope = None if self.fitted[name] == "intercept and slope" else given_slope
             return Correction.fitted(self.trials[name], self.course, slope)
 
-        pooled, parts = correction(_POOLED, 1), [name for name in self.fitted if name != _POOLED]
-        own = [name for name in parts if len(parts) > 1 and self.fitted[name] != "nothing of its own"]
-        return {name: correction(name, pooled.slope) if name in own else pooled for name in parts}
+        pooled, parts = own(_POOLED, 1), [name for name in self.fitted if name != _POOLED]
+        return {
+            name: pooled
+            if len(parts) == 1 or self.fitted[name] == "nothing of its own"
+            else own(name, 1 if name in self.apart else pooled.slope)
+            for name in parts
+        }
 
 
 def recalibrate(
@@ -70,13 +81,13 @@ def recalibrate(
 
     progress(0.7, "Cross-validating it")
     people = counts(made.predictions)["patients"]
-    source = f"a {'simulated' if is_simulated(cohort) else 'local'} cohort of {people:,} patients"
+    source = described(is_simulated(cohort), people)
     held_out = replace(made.predictions, risk=_held_out(made, plan, rng))
     record = {
         "cohort": source,
         "simulated": is_simulated(cohort),
         "patients": people,
-        "patients_with_outcome": plan.trials[_POOLED].sides[0],
+        "patients_with_outcome": _trials(made).sides[0],
         "corrections": {
             name: {
                 "fitted": plan.fitted[name],
@@ -98,35 +109,45 @@ def recalibrate(
     return sealed(brought_into_line(model, Change(bundle, corrected, settled, patients)))
 
 
+def _trials(made: Forecasts, rows: Flags | None = None) -> Trials:
+    """Of every row, or of those in `rows`, with the risk that each was served."""
+    rows = np.ones(len(made.predictions), dtype=bool) if rows is None else rows
+    return Trials.of(made.predictions.take(rows), as_served(made.risks, made.given)[rows])
+
+
 def _plan(made: Forecasts, bundle: Bundle, intercept_only: bool) -> _Plan:
+    with_it, without = _trials(made).sides
+    needs = f"Recalibration needs {FEWEST_FOR_INTERCEPT} patients with the outcome and as many without"
+    if min(with_it, without) < FEWEST_FOR_INTERCEPT:
+        raise CohortError(f"{needs}. This cohort has {with_it:,} and {without:,}.")
+
     # A model's predictors all have the same intervals.
-    course = course_of(next(iter(bundle.predictors.values())))
-    trials = {_POOLED: Trials.of(made.predictions, as_served(made.risks, made.given))} | {
+    course, apart = course_of(next(iter(bundle.predictors.values()))), bundle.facts.get("notes", {}).keys()
+    pool = np.any([rows & (name not in apart) for name, rows in made.given.items()], axis=0)
+    trials = {_POOLED: _trials(made, pool)} | {
         name: Trials.of(made.predictions.take(rows), made.risks[name][rows])
         for name, rows in made.given.items()
     }
-    with_it, without = trials[_POOLED].sides
-    if min(with_it, without) < FEWEST_FOR_INTERCEPT:
-        raise CohortError(
-            f"Recalibration needs {FEWEST_FOR_INTERCEPT} patients with the outcome and as many without. "
-            f"This cohort has {with_it:,} and {without:,}."
-        )
-
-    def bearable(own: Trials) -> Fitted:
-        fewer = min(own.sides)
-        may_slope = fewer >= FEWEST_FOR_SLOPE and not intercept_only and np.ptp(own.log_odds) > 1e-6
-        if may_slope and Correction.fitted(own, course, None).clearly_rises:
-            return "intercept and slope"
-        return "intercept" if fewer >= FEWEST_FOR_INTERCEPT else "nothing of its own"
-
-    fitted = {name: bearable(own) for name, own in trials.items()}
-    could_tell = min(with_it, without) >= FEWEST_FOR_SLOPE and not intercept_only
-    if could_tell and "intercept and slope" not in fitted.values():
+    rises = {
+        name: Correction.fitted(own, course, None).clearly_rises
+        for name, own in trials.items()
+        if not intercept_only and min(own.sides) >= FEWEST_FOR_SLOPE and np.ptp(own.log_odds) > 1e-6
+    }
+    if rises and not any(rises.values()):
         raise CohortError(
             "The model ranks these patients no better than chance, and recalibration cannot mend that. "
             "Check how the outcome is coded, train a model on this cohort, or correct the level only."
         )
-    return _Plan(trials, fitted, course)
+    enough = {name for name, own in trials.items() if min(own.sides) >= FEWEST_FOR_INTERCEPT}
+    if not enough:
+        raise CohortError(f"{needs}, on one drug: this model's drugs cannot be pooled.")
+
+    def bearable(name: str) -> Fitted:
+        if name in enough:
+            return "intercept and slope" if rises.get(name) else "intercept"
+        return "nothing of its own" if _POOLED in enough and name not in apart else "left as it was"
+
+    return _Plan(trials, {name: bearable(name) for name in trials}, course, apart)
 
 
 def _corrected(bundle: Bundle, lines: Mapping[str, Correction]) -> Bundle:
@@ -145,7 +166,7 @@ def _settled(
     for _ in range(_ROUNDS_TO_SETTLE):
         now = forecast(model, patients, _corrected(bundle, settled), Options())
         for name, rows in before.given.items():
-            if rows.any():
+            if rows.any() and plan.fitted[name] != "left as it was":
                 wanted = lines[name].risks(log_odds_of(before.risks[name][rows, :1]))[:, 0]
                 aim = Trials.of(yes_or_no(wanted, wanted), now.risks[name][rows])
                 slope = None if plan.fitted[name] == "intercept and slope" and rows.sum() > 10 else 1.0

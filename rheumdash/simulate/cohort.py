@@ -34,6 +34,10 @@ def is_simulated(patients: Patients) -> bool:
     return any(label.startswith(SIMULATED_ID) for label in patients.ids)
 
 
+def described(simulated: bool, people: int) -> str:
+    return f"a {'simulated' if simulated else 'local'} cohort of {people:,} patients"
+
+
 def kidney_disease(columns: Mapping[str, Floats]) -> Floats:
     """Stage 3 or worse, from one creatinine."""
     return (scores.egfr(columns["creatinine_umol_l"], columns["age"], columns["sex"]) < 60).astype(float)
