@@ -123,7 +123,8 @@ def report(
     if len(patient) != 1:
         raise IntakeError(f"A report is for one patient, and there are {len(patient):,}.")
     options = Options(setting or Setting(), comparator)
-    [result] = assess(patient, open_shelf(artifacts), options, explain=WATERFALLS).records()
+    models = [name for name in MODELS if mortality or name != "mortality"]
+    [result] = assess(patient, open_shelf(artifacts), options, models, explain=WATERFALLS).records()
     return record_pdf(result, mortality=mortality)
 
 

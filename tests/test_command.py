@@ -236,3 +236,10 @@ def test_the_documented_python_runs(page, monkeypatch):
     assert examples
     monkeypatch.chdir(HOME)
     exec("\n".join(examples), {})
+
+
+def test_a_damaged_mortality_model_stops_only_the_report_that_asks_for_it(tmp_path):
+    (tmp_path / "mortality").mkdir()
+    assert rheumdash.report(OLDER, artifacts=tmp_path).startswith(b"%PDF")
+    with pytest.raises(ValueError, match=r"manifest\.json is missing"):
+        rheumdash.report(OLDER, mortality=True, artifacts=tmp_path)

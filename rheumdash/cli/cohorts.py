@@ -11,6 +11,7 @@ import orjson
 from rheumdash import api, intake
 from rheumdash.cli.shared import read_patients, say, setting_of, write
 from rheumdash.models.progress import Progress, unheard
+from rheumdash.train import entry
 
 
 def simulate(args: argparse.Namespace) -> int:
@@ -21,16 +22,21 @@ def simulate(args: argparse.Namespace) -> int:
 
 
 def train(args: argparse.Namespace) -> int:
-    from rheumdash.models.forecasts import usable
+    from rheumdash.clinical.derive import derive
+    from rheumdash.models.outcomes import screened
     from rheumdash.present.validation_words import left_out
+    from rheumdash.simulate.cohort import is_simulated
 
+    entry.require_installed()
     api.writable_folder(args.out, args.model)
     patients, code = read_patients(args)
-    say(*left_out(usable(args.model, patients)[1]))
+    say(*left_out(screened(args.model, derive(patients))[1]))
     with _shown_progress() as progress:
         choices = {"recipe": args.recipe, "quick": args.quick, "seed": args.seed, "progress": progress}
         folder = api.train_model(args.model, patients, args.out, **choices)
     say(f"Wrote {folder}. Its card.md says how it did.")
+    if args.recipe == "paper" and not is_simulated(patients):
+        say(entry.PAPER_CAUTION)
     return code
 
 

@@ -1,6 +1,6 @@
 """Figures of what a served predictor does with each input, for either recipe."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
@@ -34,6 +34,15 @@ def shap_values(predictor: Predictor, rows: Floats, link: Link) -> Floats:
     """The waterfall of each row, shape (rows, features), from an even few of the reference rows."""
     reference = predictor.reference[:: max(1, len(predictor.reference) // _REFERENCE_ROWS)]
     return np.array([predictor.explain(row, link, reference)[1] for row in rows])
+
+
+def mean_risk_at(
+    risk: Callable[[Floats], Floats], rows: Floats, column: int, feature: Feature, values: Floats
+) -> Floats:
+    """The rows' mean `risk` with one input set to each of `values`, for a model that is not yet a scorer."""
+    varied = np.repeat(rows, len(values), axis=0)
+    varied[:, column] = np.tile(feature.encode(values), len(rows))
+    return risk(varied).reshape(len(rows), -1).mean(axis=0)
 
 
 def explained(

@@ -10,7 +10,12 @@ from rheumdash.models.progress import Progress
 RECIPES: Final = ("default", "paper")
 HOW_TO_INSTALL: Final = (
     'Training needs the train extra. Install RheumDash again with it: pip install ".[train]" in a checkout, '
-    'or pip install "<path or URL>[train]". Validation and recalibration work without it.'
+    'pip install "<wheel>[train]", or pip install "rheumdash[train] @ git+<URL>". '
+    "Validation and recalibration work without it."
+)
+PAPER_CAUTION: Final = (
+    "Keep this model as you would the cohort. The papers' trees can be grown down to single patients, "
+    "so somebody who knows a patient's values may be able to read off their outcome."
 )
 _LIBRARIES = ("catboost", "imblearn", "joblib", "lightgbm", "sklearn", "sksurv", "xgboost")
 
@@ -19,13 +24,16 @@ def is_installed() -> bool:
     return all(map(find_spec, _LIBRARIES))
 
 
-def trained(model: str, cohort: Patients, recipe: str, quick: bool, seed: int, progress: Progress) -> Bundle:
-    try:
-        from rheumdash.train import pipelines
-        from rheumdash.train.learner import Effort
+def require_installed() -> None:
+    if not is_installed():
+        raise ModuleNotFoundError(HOW_TO_INSTALL)
 
-        return pipelines.train(model, cohort, Effort(seed, quick, progress), recipe)
-    except ModuleNotFoundError as error:
-        if str(error.name).partition(".")[0] not in _LIBRARIES:
-            raise
-        raise ModuleNotFoundError(HOW_TO_INSTALL, name=error.name) from None
+
+def trained(model: str, cohort: Patients, recipe: str, quick: bool, seed: int, progress: Progress) -> Bundle:
+    if recipe not in RECIPES:
+        raise ValueError(f"There is no recipe called {recipe!r}. Choose {' or '.join(RECIPES)}.")
+    require_installed()
+    from rheumdash.train import pipelines
+    from rheumdash.train.learner import Effort
+
+    return pipelines.train(model, cohort, Effort(seed, quick, progress), recipe)

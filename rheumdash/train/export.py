@@ -1,6 +1,8 @@
 """Each library's fitted model, rewritten as the engine's arrays.
 
-`used` maps the columns that the library saw back to the predictor's own.
+`used` maps the columns that the library saw back to the predictor's own. Gaps are filled before any learner
+or scorer sees a row, and a category is given as a number, so no split has a side for gaps or a set of
+categories. A base score is left out: each caller fits or measures its own offset.
 """
 
 import json
@@ -31,16 +33,14 @@ def export_error(fitted: Fitted, rows: Floats) -> float:
 def from_forest(forest: Any, used: Indices, leaf_value: Callable[[Floats], Floats]) -> list[Tree]:
     """From scikit-learn or scikit-survival. `leaf_value` turns a tree's `value` into one number a node."""
     grown = [estimator.tree_ for estimator in forest.estimators_]
-    return [
-        Tree(
-            used[np.maximum(t.feature, 0)],
-            t.threshold,
-            t.children_left,
-            t.children_right,
-            leaf_value(t.value) / len(grown),
-        )
-        for t in grown
-    ]
+    return [from_tree(tree, used, leaf_value(tree.value) / len(grown)) for tree in grown]
+
+
+def from_tree(tree: Any, used: Indices, values: Floats) -> Tree:
+    """From the `tree_` of scikit-learn or scikit-survival, with one of `values` a node."""
+    return Tree(
+        used[np.maximum(tree.feature, 0)], tree.threshold, tree.children_left, tree.children_right, values
+    )
 
 
 def from_xgboost(booster: Any, used: Indices) -> Trees:

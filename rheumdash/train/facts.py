@@ -61,14 +61,17 @@ def _risk_profile(predictor: Predictor, people: Patients, mix: Floats) -> list[f
     return (500 * np.diff(edges)).round(4).tolist()
 
 
-def years_followed(time: Floats) -> int:
+def years_followed(patients: Patients) -> int:
     """How far a mortality curve may run: as long as enough patients were followed."""
+    time, died = patients["followup_years"], patients["died"] == 1
     years = int(min(mortality.MAX_YEARS, np.sort(time)[-min(FEWEST_EVENTS, len(time))]))
     if years < mortality.HEADLINE_YEARS:
         found = (time >= mortality.HEADLINE_YEARS).sum()
         raise TrainingError(
             f"The mortality model needs {FEWEST_EVENTS} patients followed for five years; there are {found}."
         )
+    if died.any() and time[died].min() > mortality.HEADLINE_YEARS:
+        raise TrainingError("Nobody died within five years. Check that followup_years is in years.")
     return years
 
 
@@ -77,7 +80,9 @@ def group_curves(run: Run, group: Indices, years: int) -> dict[str, dict[str, li
 
     def curve(members: Flags) -> dict[str, list[float]]:
         time, died = run.patients["followup_years"][members], run.patients["died"][members]
-        alive, variance, at_risk = survival.kaplan_meier(time, died, np.arange(years + 1.0) - 1e-9)
+        # The curve starts with everybody alive, and a death at a year's very end counts in that year.
+        at = np.append(-1.0, np.arange(1, years + 1))
+        alive, variance, at_risk = survival.kaplan_meier(time, died, at)
         low, high = survival.band(alive, Z95 * np.sqrt(variance / run.study_share))
         shown = {"survival": alive, "low": low, "high": high}
         return {key: values.round(5).tolist() for key, values in shown.items()} | {

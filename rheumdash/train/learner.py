@@ -7,8 +7,10 @@ import numpy as np
 
 from rheumdash.engine.arrays import Flags, Floats, Indices, logit
 from rheumdash.engine.predictor import Scorer
+from rheumdash.evaluate.bootstrap import RESAMPLES
 from rheumdash.models.features import Feature
 from rheumdash.models.outcomes import of_rows
+from rheumdash.models.progress import Progress, unheard
 
 
 class TrainingError(ValueError):
@@ -77,18 +79,19 @@ class Fitted:
 
 @dataclass(frozen=True)
 class Effort:
-    """`progress` hears the share done and the step begun, and may raise to stop the run.
-
-    Without `findings`, only the model is fitted, and no figure is made.
-    """
+    """How hard a run works. Without `findings`, only the model is fitted, and no figure is made."""
 
     seed: int = 0
     quick: bool = False
-    progress: Callable[[float, str], object] = lambda share, step: None
+    progress: Progress = unheard
     findings: bool = True
 
     def trees(self, full: int) -> int:
         return full // 4 if self.quick else full
+
+    @property
+    def resamples(self) -> int:
+        return RESAMPLES // 4 if self.quick else RESAMPLES
 
     def part(self, start: float, end: float, name: str = "") -> "Effort":
         """For a step that reports its own progress from 0 to 1."""

@@ -4,6 +4,7 @@ from dataclasses import replace
 from importlib import import_module
 
 import msgspec
+import numpy as np
 
 from rheumdash.clinical.derive import derive
 from rheumdash.clinical.patients import Patients
@@ -11,14 +12,12 @@ from rheumdash.engine.bundle import Bundle, sealed
 from rheumdash.evidence import data_files
 from rheumdash.models import outcomes
 from rheumdash.simulate import copula, simulators
-from rheumdash.simulate.cohort import is_simulated
-from rheumdash.train.learner import Effort, TrainingError
+from rheumdash.simulate.cohort import described, is_simulated
+from rheumdash.train.learner import Effort
 from rheumdash.train.run import Run
 
 
 def train(model: str, cohort: Patients, effort: Effort, recipe: str = "default") -> Bundle:
-    if recipe not in ("default", "paper"):
-        raise TrainingError(f"There is no recipe called {recipe!r}. Choose default or paper.")
     effort.progress(0, "Choosing the eligible patients")
     patients, simulated = outcomes.eligible(model, derive(cohort)), is_simulated(cohort)
     share = min(1, copula.parameters(model)["size"] / len(patients)) if simulated else 1
@@ -26,7 +25,8 @@ def train(model: str, cohort: Patients, effort: Effort, recipe: str = "default")
     bundle: Bundle = import_module(f"rheumdash.train.{recipe}.recipes").RECIPES[model](run)
 
     effort.progress(0.98, "Checking the bundle")
-    size = f"{'simulated' if simulated else 'local'} cohort of {len(patients):,} patients"
+    people = len(np.unique(outcomes.owners(patients)))
+    source = described(simulated, people)
     rebuilt = f"a simulated cohort rebuilt from {data_files.read('studies')[model]['rebuilt_from']}"
     facts = {
         "model": model,
@@ -34,14 +34,13 @@ def train(model: str, cohort: Patients, effort: Effort, recipe: str = "default")
         "seed": effort.seed,
         "quick": effort.quick,
         "simulated": simulated,
-        "patients": len(patients),
-        "trained_on": (rebuilt if simulated else f"a {size}")
-        + ", by the paper's recipe" * (recipe == "paper"),
+        "patients": people,
+        "trained_on": (rebuilt if simulated else source) + ", by the paper's method" * (recipe == "paper"),
         **bundle.facts,
         "against_paper": simulators.against_paper(model, patients) if simulated else [],
     }
     bundle = sealed(
-        replace(bundle, facts=facts, findings=msgspec.structs.replace(bundle.findings, cohort=f"a {size}"))
+        replace(bundle, facts=facts, findings=msgspec.structs.replace(bundle.findings, cohort=source))
     )
     effort.progress(1, "Done")
     return bundle

@@ -28,7 +28,12 @@ def patients_with(data: Outcomes, state: int) -> int:
 def require_events(data: Outcomes, fewest: int = FEWEST_EVENTS) -> None:
     for state, words in ((1, "with"), (0, "without")):
         if (found := patients_with(data, state)) < fewest:
-            raise TrainingError(f"{fewest} patients {words} the outcome are needed; there are {found}.")
+            in_time = (
+                " It counts only within the time that the model looks ahead." * data.interval.any().item()
+            )
+            raise TrainingError(
+                f"{fewest} patients {words} the outcome are needed; there are {found}.{in_time}"
+            )
 
 
 def sample_of(data: Outcomes, rng: np.random.Generator | None = None) -> tuple[Sample, Imputer]:

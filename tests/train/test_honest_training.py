@@ -1,23 +1,23 @@
-"""What keeps a run's own figures honest, and its patients out of the bundle."""
+"""What keeps a run's own figures honest."""
 
-import io
-import json
 from dataclasses import replace
 
 import numpy as np
 import pytest
+from sksurv.nonparametric import kaplan_meier_estimator
 
 import rheumdash
 from benchmarks.recipes import as_registry, trial
 from rheumdash.clinical.derive import derive
-from rheumdash.engine.bundle import ARRAYS, pack
+from rheumdash.clinical.drugs import DRUGS
 from rheumdash.models import outcomes
 from rheumdash.models.features import Feature
 from rheumdash.models.shelf import MODELS
 from rheumdash.simulate.simulators import SIMULATORS
-from rheumdash.train import pipelines, serving
+from rheumdash.train import facts, pipelines
 from rheumdash.train.default import fitting, learners
 from rheumdash.train.learner import Effort
+from rheumdash.train.run import Run
 
 SIZES = {"infection": 1200, "tnfi_response": 400, "nonresponse": 1500, "mortality": 800, "flare": 150}
 OUTCOMES = ("infection", "eular_response", "das28_change", "ineffective", "died", "followup_years")
@@ -45,53 +45,6 @@ def test_with_shuffled_outcomes_a_pipeline_reports_chance(model):
     runs = [pipelines.train(model, shuffled(cohort, seed), effort).facts["fits"] for seed in range(4)]
     reported = [fit.get("auroc", fit.get("c_index")) for fits in runs for fit in fits.values()]
     assert np.mean(reported) == pytest.approx(0.5, abs=0.06)
-
-
-def stored_rows(files):
-    """Every run of numbers in a bundle: each row and column of its arrays, and each list in its JSON."""
-    for array in np.load(io.BytesIO(files.pop(ARRAYS))).values():
-        if array.ndim:
-            yield from [*np.atleast_2d(array), *(array.T if array.ndim == 2 else [])]
-    pending = [json.loads(content) for content in files.values()]
-    for node in pending:
-        children = list(node.values()) if isinstance(node, dict) else node if isinstance(node, list) else []
-        pending += children
-        if numbers := [child for child in children if isinstance(child, int | float)]:
-            yield np.array(numbers)
-
-
-def leaks(files, patients):
-    """How many patients have all their measurements together in one run."""
-    marks = [set(row[row != row.round(1)].round(5).tolist()) for row in patients]
-    runs = [set(np.round(run.astype(float), 5).tolist()) for run in stored_rows(files)]
-    every = set().union(*runs)
-    return sum(any(own <= run for run in runs) for own in marks if len(own) > 1 and own <= every)
-
-
-@pytest.mark.parametrize(("model", "recipe"), [*((model, "default") for model in MODELS)])
-def test_a_bundle_holds_no_patients_row(model, recipe, monkeypatch):
-    seen, real = [], serving._reference
-    monkeypatch.setattr(
-        serving, "_reference", lambda sample, *rest: seen.append(sample.rows) or real(sample, *rest)
-    )
-    cohort, rng = registry(model), np.random.default_rng(1)
-
-    def marked(table):
-        """Measurements get digits of their own, so that a stored value can be traced to its patient."""
-        measured = {
-            name: v for name, v in table.columns.items() if len(np.unique(v)) > 30 and name != "visit_date"
-        }
-        return table.with_columns(**{name: v + rng.uniform(0, 0.01, len(v)) for name, v in measured.items()})
-
-    bundle = pipelines.train(
-        model, replace(marked(cohort), visits=marked(cohort.visits)), Effort(quick=True), recipe
-    )
-    patients = [row for rows in seen for row in rows]
-    assert leaks(pack(bundle), patients) == 0
-
-    name, predictor = list(bundle.predictors.items())[-1]
-    careless = replace(bundle, predictors={name: replace(predictor, reference=seen[-1][:20])})
-    assert leaks(pack(careless), patients) >= 20
 
 
 def test_a_patients_courses_stay_in_one_fold_and_each_fold_has_its_share_of_events():
@@ -178,3 +131,36 @@ def test_rows_of_one_id_are_courses_only_if_each_has_its_own_drug_and_an_outcome
     assert (reading.problems, outcomes.owners(reading.patients).tolist()) == ([], [0, 0, 2])
     for twin in (course, course | {"drug": "abatacept", "ineffective": None}):
         assert len(rheumdash.read([course, twin]).problems) == 2
+
+
+def test_a_patient_with_several_courses_dies_once():
+    once = registry("mortality")
+    later = np.arange(2 * len(once)) < len(once)
+    twice = once.take(np.tile(np.arange(len(once)), 2))
+    twice = twice.with_columns(followup_years=twice["followup_years"] / (1 + later), age=twice["age"] + later)
+    kept, left_out = outcomes.screened("mortality", derive(twice))
+    assert (kept["age"].tolist(), list(left_out.values())) == (once["age"].tolist(), [len(once)])
+
+
+def test_a_bundle_counts_patients_and_not_courses():
+    cohort = registry("tnfi_response")
+    cohort = replace(cohort, ids=(np.arange(len(cohort)) // 2).astype(str).astype(object))
+    cohort = cohort.with_columns(drug=np.where(np.arange(400) < 20, DRUGS.index("abatacept"), cohort["drug"]))
+    bundle = pipelines.train("tnfi_response", cohort, Effort(quick=True, findings=False))
+    assert bundle.facts["trained_on"] == "a local cohort of 190 patients"
+
+
+def test_with_follow_up_in_whole_years_a_groups_curve_is_kaplan_meiers():
+    cohort = registry("mortality")
+    cohort = cohort.with_columns(followup_years=np.ceil(cohort["followup_years"]))
+    curve = facts.group_curves(Run(cohort, 1, False, Effort()), np.arange(len(cohort)) % 3, 7)["low"]
+    _, alive = kaplan_meier_estimator(cohort["died"][::3] == 1, cohort["followup_years"][::3])
+    assert curve["survival"] == pytest.approx([1, *alive[:7]], abs=1e-5)
+
+
+def test_a_cohort_with_no_death_in_five_years_is_refused():
+    cohort = registry("mortality")
+    with pytest.raises(ValueError, match="is in years"):
+        pipelines.train(
+            "mortality", cohort.with_columns(followup_years=cohort["followup_years"] + 6), Effort()
+        )

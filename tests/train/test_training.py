@@ -1,11 +1,11 @@
 import json
-from dataclasses import replace
 
 import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
 
 import rheumdash
+from benchmarks.recipes import as_registry
 from rheumdash.engine.arrays import sigmoid
 from rheumdash.engine.trees import Tree, Trees
 from rheumdash.evaluate.survival import split_into_intervals
@@ -38,10 +38,6 @@ def toy(slopes=(0, 0.8, -0.5, 0.7), n=4000):
     rows = np.column_stack([rng.normal(size=(n, 3)).round(1), rng.random(n) < 0.3])
     outcome = (rng.random(n) < sigmoid(rows @ slopes - 1)).astype(float)
     return Sample(FEATURES, rows, np.arange(n), np.zeros(n, dtype=int), outcome)
-
-
-def as_registry(cohort):
-    return replace(cohort, ids=np.array([str(number) for number in range(len(cohort))], dtype=object))
 
 
 @pytest.mark.parametrize("learner", LEARNERS, ids=lambda learner: learner.name)
@@ -79,21 +75,27 @@ def test_a_tree_is_made_monotone_by_pooling_only_the_leaves_in_conflict():
     assert Trees.of([mended]).margin(np.array([[-1], [0.5], [2]])) == pytest.approx([1, 3, 3])
 
 
-@pytest.mark.parametrize("model", MODELS)
-def test_a_registry_retrains_a_model_and_replaces_only_that_one(model, tmp_path):
-    cohort = as_registry(rheumdash.simulate_cohort(model, SIZES[model], seed=4))
-    folder = rheumdash.train_model(model, cohort, tmp_path, quick=True)
+@pytest.fixture(scope="module", params=MODELS)
+def trained(request, train_quickly):
+    cohort = as_registry(rheumdash.simulate_cohort(request.param, SIZES[request.param], seed=4))
+    return train_quickly(request.param, cohort, "default")
+
+
+def test_a_bundle_holds_no_patients_row(trained, few_resamples):
+    trained.assert_holds_no_patient()
+
+
+def test_a_registry_retrains_a_model_and_replaces_only_that_one(trained, few_resamples):
+    model, out = trained.model, trained.out
     patients = [sample("ra_older_on_steroids"), sample("axspa_stopped_biologic")]
-    results = rheumdash.predict(patients, artifacts=tmp_path, explain=True)
+    results = rheumdash.predict(patients, artifacts=out, explain=True)
     for name in MODELS:
         assert ("local cohort" in results[name == "flare"][name]["trained_on"]) == (name == model)
     why = results[model == "flare"][model]["explanation"]
     assert why["baseline"] + sum(why["contributions"].values()) == pytest.approx(why["value"], abs=1e-6)
-    assert "simulated" not in (folder / "card.md").read_text().lower()
+    assert "simulated" not in (out / model / "card.md").read_text().lower()
 
-    unseen = rheumdash.validate(
-        model, rheumdash.simulate_cohort(model, SIZES[model], seed=8), artifacts=tmp_path
-    )
+    unseen = rheumdash.validate(model, rheumdash.simulate_cohort(model, SIZES[model], seed=8), artifacts=out)
     assert unseen.get("auroc", unseen.get("c_index")) > 0.56
     assert unseen["predicted"] == pytest.approx(unseen["observed"], rel=0.25)
 
@@ -122,7 +124,8 @@ def test_a_registry_may_lack_predictors_and_drugs(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("cohort_of", "n", "words"), [("infection", 60, "20 patients"), ("mortality", 60, "It needs")]
+    ("cohort_of", "n", "words"),
+    [("infection", 60, "20 patients"), ("mortality", 60, "needs: infection, drug")],
 )
 def test_a_cohort_that_cannot_support_a_model_is_refused(cohort_of, n, words, tmp_path):
     with pytest.raises(ValueError, match=words):

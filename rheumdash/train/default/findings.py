@@ -42,7 +42,7 @@ def of(model: str, parts: Mapping[str, Part], effort: Effort) -> Findings:
     named = {
         GROUP_NAMES.get(name, name.capitalize()) * (len(parts) > 1): part for name, part in parts.items()
     }
-    resamples = 100 if effort.quick else 400
+    resamples = effort.resamples
     measures, figures = [], list[AnyFigure]([_learners(named)])
     for name, part in named.items():
         held_out, sample = {"Held out": part.held_out}, part.fit.sample
@@ -54,7 +54,7 @@ def of(model: str, parts: Mapping[str, Part], effort: Effort) -> Findings:
         drawn = [plots.roc, plots.decision_curve, *[plots.calibration] * judged]
         figures += [draw(held_out, name or horizon) for draw in drawn]
         groups = {label: rows for label, rows in subgroups(model, part.patients).items() if not rows.all()}
-        figures.append(plots.subgroups(part.held_out, groups, name, resamples=resamples // 2))
+        figures.append(plots.subgroups(part.held_out, groups, name or horizon, resamples=resamples // 2))
         most = 4 if name else 10
         figures += explained(
             part.fit.predictor, sample.features, sample.rows, part.risk, _OUTCOMES[model], name, most

@@ -136,7 +136,7 @@ def fit(
 def folds_of(data: Outcomes, count: int, rng: np.random.Generator, own: Flags | bool = True) -> Indices:
     """Each row's fold, with the events on the model's own drug and on the others both dealt evenly."""
     had_it = np.bincount(data.row_of, data.outcome, len(data.rows)) > 0
-    return dealt(data.patient, 2.0 * own + had_it, count, rng)
+    return dealt(data.patient, np.where(own, 2.0, 0.0) + had_it, count, rng)
 
 
 def _cross_validated(learner: Learner, splits: list[_Split], effort: Effort) -> _Candidate:

@@ -126,7 +126,7 @@ def _nonresponse(run: Run) -> Bundle:
 
 def _mortality(run: Run) -> Bundle:
     time, died = run.patients["followup_years"], run.patients["died"]
-    years, horizon = facts.years_followed(time), mortality.HEADLINE_YEARS
+    years, horizon = facts.years_followed(run.patients), mortality.HEADLINE_YEARS
     data = outcomes.over_time(run.patients, mortality.FEATURES, time, died, years)
     fit = fitting.fit(data, survival_forest.SURVIVAL_FOREST, run.study_share, run.effort.part(0, 0.7))
 

@@ -9,9 +9,8 @@ import numpy as np
 
 from rheumdash.engine.arrays import Flags, Floats
 from rheumdash.engine.findings import Departure, Measure, Section, Table
-from rheumdash.evaluate import bootstrap
 from rheumdash.evaluate.binary import wilson
-from rheumdash.evaluate.predictions import Predictions
+from rheumdash.evaluate.bootstrap import Estimate
 from rheumdash.models.features import SHOWN_AS, Feature
 from rheumdash.train.learner import Effort
 from rheumdash.train.paper.cases import Cases
@@ -38,10 +37,6 @@ def departures(model: str, effort: Effort) -> list[Departure]:
     return [Departure(**entry) for entry in listed] + [_QUICK] * effort.quick
 
 
-def resamples(effort: Effort) -> int:
-    return 100 if effort.quick else 400
-
-
 def label(feature: Feature) -> str:
     return SHOWN_AS[feature.name].label
 
@@ -54,28 +49,26 @@ def interval(value: float, low: float, high: float, form: str = ".2f") -> str:
     return number(value, form) + f" ({low:{form}} to {high:{form}})" * bool(np.isfinite(value + low + high))
 
 
+def p_value(p: float) -> str:
+    return "under 0.001" if p < 0.001 else number(p, ".3f")
+
+
 def settings(candidate: Candidate) -> str:
     return ", ".join(f"{_SETTINGS[name]} {value:g}" for name, value in candidate.settings.items()) or "none"
 
 
-def classification(outcome: Floats, called: Flags) -> dict[str, tuple[float, float, float]]:
+def classification(outcome: Floats, called: Flags) -> dict[str, Estimate]:
     """Each share with Wilson's 95% limits. NaN where nobody is in its denominator."""
     right, had_it = called == outcome, outcome == 1
     among = {"Sensitivity": had_it, "Specificity": ~had_it, "PPV": called, "NPV": ~called}
 
-    def share(rows: Flags) -> tuple[float, float, float]:
+    def share(rows: Flags) -> Estimate:
         if not rows.any():
             return np.nan, np.nan, np.nan
         found = float(right[rows].mean())
         return found, *wilson(found, rows.sum())
 
     return {name: share(rows) for name, rows in among.items()}
-
-
-def auroc_interval(found: Predictions, effort: Effort) -> tuple[float, float, float]:
-    return bootstrap.intervals(
-        lambda rows: found.take(rows).discrimination(), found.patient, effort.seed, resamples(effort)
-    )["auroc"]
 
 
 def measures_table(

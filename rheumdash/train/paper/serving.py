@@ -95,7 +95,9 @@ class Stage:
         return Curves.of([curve(column) for column in range(len(base))])
 
 
-def fit_report(served: str, best: str, auroc: float, error: float, *objections: str) -> dict[str, Any]:
+def fit_report(
+    served: str, best: str, error: float, *objections: str, **discrimination: float
+) -> dict[str, Any]:
     """What a bundle's facts say of one fit. `best` is the learner that won the study."""
     if best != served and not objections:
         objections = ("a bundle cannot hold it",)
@@ -104,5 +106,5 @@ def fit_report(served: str, best: str, auroc: float, error: float, *objections: 
         "paper_learner": best,
         "objections": list(objections),
         "export_error": error,
-        "auroc": auroc,
+        **discrimination,
     }

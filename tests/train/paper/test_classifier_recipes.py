@@ -12,6 +12,7 @@ from rheumdash.evaluate.binary import auroc
 from rheumdash.models import infection, nonresponse, tnfi_response
 from rheumdash.models.features import matrix
 from rheumdash.models.options import Options
+from rheumdash.models.recalibration import recalibrate
 from rheumdash.models.shelf import MODELS, SHIPPED
 from rheumdash.present import sentences
 from rheumdash.present.card import card
@@ -42,29 +43,23 @@ def registry():
 
 
 @pytest.fixture(scope="module")
-def cohorts():
-    return {
+def runs(train_quickly):
+    cohorts = {
         "infection": simulate("infection", 1000),
         "tnfi_response": simulate("tnfi_response", 208),
         "nonresponse": registry(),
     }
+    return {model: train_quickly(model, cohort, "paper") for model, cohort in cohorts.items()}
 
 
 @pytest.fixture(scope="module")
-def runs(cohorts):
-    """Each model's bundle, and the progress that was reported on the way."""
-
-    def run(model):
-        heard = []
-        effort = replace(QUICK, progress=lambda share, step: heard.append(share))
-        return pipelines.train(model, cohorts[model], effort, "paper"), heard
-
-    return {model: run(model) for model in cohorts}
+def cohorts(runs):
+    return {model: run.cohort for model, run in runs.items()}
 
 
 @pytest.fixture(scope="module")
 def bundles(runs):
-    return {model: bundle for model, (bundle, _) in runs.items()}
+    return {model: run.bundle for model, run in runs.items()}
 
 
 def figures(bundle, title, section=None):
@@ -198,22 +193,61 @@ def test_a_drug_with_no_model_gets_one_rate_and_says_so(bundles, cohorts):
     assert "courses of all drugs" in drugs["abatacept"]["note"]
 
 
-def test_bundles_are_served_explained_and_validated(bundles, cohorts, tmp_path):
+def test_recalibration_moves_each_drug_by_its_own_patients_and_rewrites_its_note(bundles, few_resamples):
+    old = bundles["nonresponse"]
+    # As if the winner had been fitted to equal classes, whichever sampling won this run.
+    raised = replace(old.predictors["etanercept"], offsets=old.predictors["etanercept"].offsets + 2)
+    notes = {**old.facts["notes"], "etanercept": "Fitted as if half of all courses failed."}
+    old = replace(
+        old, predictors={**old.predictors, "etanercept": raised}, facts={**old.facts, "notes": notes}
+    )
+    patients, rng = derive(local(simulate("nonresponse", 3000, seed=7))), np.random.default_rng(1)
+    on = {drug: patients.is_("drug", drug) == 1 for drug in nonresponse.MODELLED}
+    rates = [sigmoid(patients["patient_global_mm"] / 10 - 7), 0.4]
+    risk = np.select([on["etanercept"], on["adalimumab"]], rates, 0.01)
+    patients = patients.with_columns(ineffective=rng.random(len(risk)) < risk)
+
+    def drugs(bundle):
+        return nonresponse.score(patients, bundle, Options())["drugs"]
+
+    for start in (old, bundles["nonresponse"]):
+        before, after = drugs(start), drugs(recalibrate("nonresponse", patients, start))
+        for drug in ("etanercept", "adalimumab"):
+            rate = patients["ineffective"][on[drug]].mean()
+            assert after[drug]["risk"][on[drug]].mean() == pytest.approx(rate, abs=0.003)
+        assert "note" not in after["etanercept"]
+        assert "one recalibrated rate for everybody" in after["adalimumab"]["note"]
+        assert np.ptp(after["adalimumab"]["risk"]) < 1e-9
+        # Too few failed on this drug to move its rate, and another drug's correction is not its own.
+        assert after["abatacept"]["risk"] == pytest.approx(before["abatacept"]["risk"])
+        assert after["abatacept"]["note"] == before["abatacept"]["note"]
+
+    few = patients.take(np.flatnonzero(~on["etanercept"] | (np.cumsum(on["etanercept"]) <= 15)))
+    assert recalibrate("nonresponse", few, old).facts["notes"]["etanercept"] == notes["etanercept"]
+    thin = patients.with_columns(
+        ineffective=np.any([rows & (np.cumsum(rows) < 9) for rows in on.values()], 0)
+    )
+    with pytest.raises(ValueError, match="on one drug"):
+        recalibrate("nonresponse", thin, old)
+
+
+def test_bundles_are_served_explained_and_validated(bundles, cohorts, tmp_path, few_resamples):
     for model, bundle in bundles.items():
         storage.save(bundle, tmp_path / model, card(bundle))
     record = sample("ra_moderate_activity") | {"drug": "adalimumab"}
     [result] = rheumdash.predict([record], artifacts=tmp_path, explain=True)
     assert "under the study's gate" in sentences.nonresponse(result["nonresponse"], "adalimumab")
     for model in bundles:
-        assert "paper's recipe" in result[model]["trained_on"]
+        assert "paper's method" in result[model]["trained_on"]
         why = result[model]["explanation"]
         assert why["baseline"] + sum(why["contributions"].values()) == pytest.approx(why["value"])
         assert rheumdash.validate(model, cohorts[model], artifacts=tmp_path)["auroc"] > 0.55
 
 
 @pytest.mark.parametrize("model", ["infection", "tnfi_response", "nonresponse"])
-def test_a_run_reports_progress_and_keeps_facts_but_no_patient(runs, cohorts, model):
-    bundle, heard = runs[model]
+def test_a_run_reports_progress_and_keeps_facts_but_no_patient(runs, cohorts, model, few_resamples):
+    runs[model].assert_holds_no_patient()
+    bundle, heard = runs[model].bundle, runs[model].heard
     assert len(heard) > 10 and np.diff(heard).min() > -1e-9
     assert SHIPPED[model].facts.keys() - {"quick", "recipe"} <= bundle.facts.keys()
     assert len(bundle.findings.departures) > 5

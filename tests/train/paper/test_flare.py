@@ -6,7 +6,6 @@ import pytest
 import rheumdash
 from rheumdash.clinical.derive import derive
 from rheumdash.clinical.patients import Patients
-from rheumdash.engine import storage
 from rheumdash.evaluate.predictions import yes_or_no
 from rheumdash.models import flare
 from rheumdash.models.shelf import SHIPPED
@@ -20,20 +19,23 @@ HORIZONS = [f"{months} months" for months in flare.MONTHS]
 
 
 @pytest.fixture(scope="module")
-def cohort():
-    return rheumdash.simulate_cohort("flare", 282, seed=1)
+def trained(train_quickly):
+    return train_quickly("flare", rheumdash.simulate_cohort("flare", 282, seed=1), "paper")
 
 
 @pytest.fixture(scope="module")
-def out(cohort, tmp_path_factory):
-    return rheumdash.train_model(
-        "flare", cohort, tmp_path_factory.mktemp("models"), recipe="paper", quick=True
-    ).parent
+def cohort(trained):
+    return trained.cohort
 
 
 @pytest.fixture(scope="module")
-def bundle(out):
-    return storage.load(out / "flare")
+def out(trained):
+    return trained.out
+
+
+@pytest.fixture(scope="module")
+def bundle(trained):
+    return trained.bundle
 
 
 def figures(bundle, title):
@@ -125,17 +127,25 @@ def test_the_bundle_predicts_explains_and_ignores_later_visits(bundle, out, coho
     )
     assert whole["history"][4]["risk"] == pytest.approx(then["risk"])
     assert whole["risk"]["3"] < whole["risk"]["12"] != then["risk"]["12"]
+    assert "run high until it is recalibrated" in whole["note"]
     why = whole["explanation"]
     assert why["baseline"] + sum(why["contributions"].values()) == pytest.approx(whole["risk"]["12"])
 
 
-def test_the_bundle_ranks_new_patients_and_recalibration_mends_its_level(bundle, out, tmp_path):
+def test_the_bundle_ranks_new_patients_and_recalibration_mends_its_level(
+    bundle, out, tmp_path, few_resamples
+):
     unseen = rheumdash.simulate_cohort("flare", 200, seed=5)
     margin = flare.at_visits(derive(unseen), bundle, unseen.visit_bounds[1:] - 1).margin
     ever = (np.bincount(unseen.visits.owner, unseen.visits["flare"]) > 0).astype(float)
     assert yes_or_no(ever, margin).discrimination()["auroc"] > 0.6
     done = rheumdash.recalibrate("flare", unseen, tmp_path, artifacts=out, intercept_only=True)
     assert done["corrections"]["hazard"]["intercept"] < 0
+    assert "note" not in rheumdash.predict(unseen.take([0]), artifacts=tmp_path)[0]["flare"]
+
+
+def test_the_bundle_holds_no_patients_row(trained, few_resamples):
+    trained.assert_holds_no_patient()
 
 
 def test_the_same_model_is_served_without_findings(bundle, cohort):

@@ -1,12 +1,13 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
+from sksurv.metrics import concordance_index_censored
 
 import rheumdash
 from rheumdash import cli
 from rheumdash.clinical.derive import derive
-from rheumdash.engine import storage
 from rheumdash.engine.findings import Lines
 from rheumdash.models import mortality
 from rheumdash.models.options import Options
@@ -19,17 +20,12 @@ SIZE = 600
 
 
 @pytest.fixture(scope="module")
-def trained(tmp_path_factory):
-    shares, out = [], tmp_path_factory.mktemp("models")
-    cohort = rheumdash.simulate_cohort("mortality", SIZE, seed=2)
-    folder = rheumdash.train_model(
-        "mortality", cohort, out, recipe="paper", quick=True, progress=lambda share, _: shares.append(share)
-    )
-    return storage.load(folder), out, shares
+def trained(train_quickly):
+    return train_quickly("mortality", rheumdash.simulate_cohort("mortality", SIZE, seed=2), "paper")
 
 
 def figures(trained, title):
-    return {figure.variant: figure for figure in trained[0].findings.figures if figure.title == title}
+    return {figure.variant: figure for figure in trained.bundle.findings.figures if figure.title == title}
 
 
 def test_both_rules_and_all_three_models_have_an_error_and_integrated_brier_scores(trained):
@@ -51,10 +47,10 @@ def test_the_variables_are_chosen_by_missingness_and_importance(trained):
     fates = {name: why for name, _, _, why in figures(trained, "Candidate predictors")[""].rows}
     assert (fates["Age"], fates["HAQ"]) == ("", "Missing in over 20%")
     assert "Negative importance" in fates.values()
-    assert list(fates.values()).count("") == len(trained[0].predictors["hazard"].features)
+    assert list(fates.values()).count("") == len(trained.bundle.predictors["hazard"].features)
     assert figures(trained, "Variable importance")["Final model"].categories[0] == "Age (100%)"
     plots = figures(trained, "Partial dependence")
-    assert len(plots) == len(trained[0].predictors["hazard"].features)
+    assert len(plots) == len(trained.bundle.predictors["hazard"].features)
     assert plots["Age (years)"].lines[0].y[-1] > 5 * plots["Age (years)"].lines[0].y[0]
 
 
@@ -82,7 +78,7 @@ def test_sensitivity_falls_and_specificity_rises_with_the_cut_in_both_cohorts(tr
 
 
 def test_calibration_validation_departures_and_progress_are_reported(trained):
-    findings, shares = trained[0].findings, trained[2]
+    findings, shares = trained.bundle.findings, trained.heard
     assert {(f.section, f.variant) for f in findings.figures if f.title == "Calibration"} == {
         (section, f"{years} years") for section in ("performance", "validation") for years in (2, 5, 7)
     }
@@ -95,7 +91,7 @@ def test_calibration_validation_departures_and_progress_are_reported(trained):
 
 
 def test_the_bundle_serves_the_forest(trained):
-    bundle, out, _ = trained
+    bundle, out = trained.bundle, trained.out
     assert bundle.facts.keys() >= SHIPPED["mortality"].facts.keys()
     patients, truth = with_truth(400, np.random.default_rng(9))
     tree = mortality.score(derive(patients), bundle, Options())
@@ -106,10 +102,15 @@ def test_the_bundle_serves_the_forest(trained):
     assert low < middle < high
 
     [result] = rheumdash.predict({"diagnosis": "ra", "age": 74, "sex": "male"}, artifacts=out, explain=True)
+    assert "an uncalibrated forest that reads only these inputs: Age" in result["mortality"]["note"]
     why = result["mortality"]["explanation"]
     assert why["baseline"] + sum(why["contributions"].values()) == pytest.approx(
         result["mortality"]["survival"]["5"]
     )
+
+
+def test_the_bundle_holds_no_patients_row(trained, few_resamples):
+    trained.assert_holds_no_patient()
 
 
 def test_too_few_deaths_are_refused_with_the_number_needed():
@@ -117,34 +118,25 @@ def test_too_few_deaths_are_refused_with_the_number_needed():
         pipelines.train("mortality", rheumdash.simulate_cohort("mortality", 100), Effort(), "paper")
 
 
-@pytest.mark.parametrize(("recipe", "least"), [("paper", 0.7), ("default", 0.76)])
-def test_real_people_train_and_validate_through_the_command(shared, tmp_path, capsys, recipe, least):
+@pytest.mark.parametrize("recipe", ["paper", "default"])
+def test_real_people_train_and_validate_through_the_command(shared, tmp_path, capsys, recipe):
     header, *lines = (shared / "data" / "nhanes_ra_1999_2008.csv").read_text().splitlines()
-    for name, half in (("a.csv", lines[::2]), ("b.csv", lines[1::2])):
-        (tmp_path / name).write_text("\n".join([header, *half]))
-    train = [
-        "train",
-        "mortality",
-        str(tmp_path / "a.csv"),
-        "--recipe",
-        recipe,
-        "--quick",
-        "--out",
-        str(tmp_path),
-    ]
-    assert cli.main(train) == 0
-    capsys.readouterr()
-    validate = [
-        "validate",
-        "mortality",
-        str(tmp_path / "b.csv"),
-        "--artifacts",
-        str(tmp_path),
-        "--format",
-        "json",
-    ]
-    assert cli.main(validate) == 0
+    seen, unseen, out = str(tmp_path / "a.csv"), str(tmp_path / "b.csv"), str(tmp_path)
+    for file, half in ((seen, lines[::2]), (unseen, lines[1::2])):
+        Path(file).write_text("\n".join([header, *half]))
+    assert cli.main(["train", "mortality", seen, "--recipe", recipe, "--quick", "--out", out]) == 0
+    assert ("Keep this model as you would the cohort" in capsys.readouterr().err) == (recipe == "paper")
+    assert cli.main(["validate", "mortality", unseen, "--artifacts", out, "--format", "json"]) == 0
     found = json.loads(capsys.readouterr().out)
     assert "local cohort" in found["trained_on"]
-    assert found["c_index"] > least
     assert found["predicted"] == pytest.approx(found["observed"], rel=0.3)
+
+    people = rheumdash.read(unseen).patients
+    results = [each["mortality"] for each in rheumdash.predict(people, models=["mortality"], artifacts=out)]
+    scored = np.array(["survival" in each for each in results])
+    risk = [1 - each["survival"]["5"] for each in results if "survival" in each]
+    died, years = people["died"][scored] == 1, people["followup_years"][scored]
+    assert found["c_index"] == pytest.approx(concordance_index_censored(died, years, risk, tied_tol=0)[0])
+    assert found["intervals"]["c_index"][0] > 0.5
+    if recipe == "default":
+        assert found["c_index"] > 0.76

@@ -61,6 +61,16 @@ def test_out_of_bag_error_is_that_of_new_patients_and_importance_finds_the_varia
     assert forest.importance[0] > 0.15 > 0.02 > abs(forest.importance[1:]).max()
 
 
+def test_a_weak_risk_factor_beside_a_strong_one_keeps_a_positive_importance():
+    cohort = simulator.simulate(1461, np.random.default_rng(1))
+    rows = np.column_stack(
+        [cohort[name] for name in ("esr_mm_h", "age", "sex", "rf_positive", "diagnosis_year")]
+    )
+    effort = Effort(quick=True)
+    forest = forests.grow(rows, cohort["followup_years"], cohort["died"], forests.LOG_RANK_SCORE, effort)
+    assert forest.importance[0] > 2 * forest.spreads()[1][0]
+
+
 def test_hazard_ratios_match_the_leukaemia_trial_of_freireich():
     treated = [6, 6, 6, 7, 10, 13, 16, 22, 23], [6, 9, 10, 11, 17, 19, 20, 25, 32, 32, 34, 35]
     placebo = [1, 1, 2, 2, 3, 4, 4, 5, 5, 8, 8, 8, 8, 11, 11, 12, 12, 15, 17, 22, 23]

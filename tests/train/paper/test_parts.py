@@ -8,11 +8,15 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import LeaveOneOut, cross_val_score
 
 from rheumdash.engine.arrays import sigmoid
+from rheumdash.engine.trees import Trees
 from rheumdash.evaluate import folds
 from rheumdash.evaluate.binary import auroc
 from rheumdash.models.features import Feature
 from rheumdash.models.outcomes import owners
 from rheumdash.simulate.simulators import simulate
+from rheumdash.train import export
+from rheumdash.train.default import fitting
+from rheumdash.train.default.learners import RANDOM_FOREST
 from rheumdash.train.learner import Effort
 from rheumdash.train.paper import comparison, gaps, imputers, learners, reporting, resampling, selection, size
 from rheumdash.train.paper.cases import Cases
@@ -269,6 +273,16 @@ def test_every_learner_learns_and_is_served_as_it_was_fitted(method):
     else:
         native = model.estimator.predict_proba(model.design(rows[:, columns]))[:, 1]
         assert sigmoid(served) == pytest.approx(native, abs=1.1e-3 if method.form == "forest" else 1e-5)
+
+
+def test_a_full_grown_forest_gives_away_its_patients_outcomes_and_the_default_recipe_does_not():
+    """The reason for the caution on `paper` bundles. The outcome is noise, so only memory can predict it."""
+    cases = noise(600, 5)
+    forest = Candidate(infection.METHODS[0]).fit(cases, QUICK)
+    stored = Trees.of(export.from_forest(forest.estimator, np.arange(5), lambda value: value[:, 0, 1]))
+    assert auroc(cases.outcome, stored.margin(cases.rows)) > 0.99
+    served = fitting.fit(cases.outcomes, RANDOM_FOREST, 1, QUICK).predictor.scorer
+    assert auroc(cases.outcome, served.margin(cases.rows)) < 0.6
 
 
 def test_classification_shares_follow_from_the_four_counts():

@@ -12,6 +12,7 @@ from rheumdash.models.features import SHOWN_AS
 from rheumdash.models.visit_sequences import VARIABLES
 from rheumdash.train.describe import as_input
 from rheumdash.train.paper.flare.search import HeldOut, Records
+from rheumdash.train.paper.reporting import p_value
 
 _MOST_VARIABLES = 20
 _MOST_EXPLAINED = 2000
@@ -97,7 +98,7 @@ def _with_flare(columns: dict[str, Floats], flared: Floats) -> Table:
         note="Each patient counts once, by the mean of their visits, which include those made for a flare.",
         columns=["Variable", "Patients", "Pearson correlation", "p"],
         rows=[
-            [label, f"{known[label].sum():,}", f"{test.statistic:.2f}", _p(test.pvalue)]
+            [label, f"{known[label].sum():,}", f"{test.statistic:.2f}", p_value(test.pvalue)]
             for label, test in sorted(tests.items(), key=lambda item: -abs(item[1].statistic))
         ],
     )
@@ -111,9 +112,5 @@ def _chi_squared(name: str, codes: Floats, flared: Floats) -> list[list[str]]:
         return []
     test = stats.chi2_contingency(counts)
     rows = [["", word, f"{len(group):,}", f"{group.mean():.0%}", "", ""] for word, group in groups.items()]
-    rows[0] = [SHOWN_AS[name].label, *rows[0][1:4], f"{test.statistic:.2f}", _p(test.pvalue)]
+    rows[0] = [SHOWN_AS[name].label, *rows[0][1:4], f"{test.statistic:.2f}", p_value(test.pvalue)]
     return rows
-
-
-def _p(value: float) -> str:
-    return "<0.001" if value < 0.001 else f"{value:.3f}"

@@ -20,6 +20,7 @@ from rheumdash.train.learner import Fitted, TrainingError
 from rheumdash.train.paper.cases import Cases
 from rheumdash.train.paper.flare import findings, search
 from rheumdash.train.paper.flare.search import BOOSTERS, HeldOut, Records, Tuned
+from rheumdash.train.paper.serving import fit_report
 from rheumdash.train.paper.size import within_limit
 from rheumdash.train.parallel import in_parallel
 from rheumdash.train.preparing import FEWEST_EVENTS
@@ -57,14 +58,7 @@ def train(run: Run) -> Bundle:
     predictor, visits_back, error, gap = _served(run, records, best)
     # The forecast that the dashboard makes: from each visit, of the next flare.
     forecast = c_index(time, flares, held_out.margin(np.arange(len(time))))
-    name = best.booster.name
-    report = {
-        "learner": name,
-        "paper_learner": name,
-        "objections": [],
-        "export_error": error,
-        "c_index": forecast,
-    }
+    report = fit_report(best.booster.name, best.booster.name, error, c_index=forecast)
     bundle = Bundle({"hazard": predictor}, {"fits": {"hazard": report}, "visits_back": visits_back})
     if not effort.findings:
         return bundle

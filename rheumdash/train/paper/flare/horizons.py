@@ -9,6 +9,7 @@ from scipy.stats import binomtest
 from rheumdash.engine.arrays import Flags, Floats, Indices, sigmoid
 from rheumdash.engine.findings import AnyFigure, Table
 from rheumdash.evaluate import binary, bootstrap, plots
+from rheumdash.evaluate.bootstrap import Estimate
 from rheumdash.evaluate.predictions import Predictions, yes_or_no
 from rheumdash.models.flare import MONTHS
 from rheumdash.train.learner import Effort
@@ -18,8 +19,6 @@ from rheumdash.train.paper.flare.search import HeldOut, Records
 METRICS: Final = ("Accuracy", "Sensitivity", "Specificity", "Precision", "AUROC", "G-mean", "Brier score")
 # The classes were weighted equally, so even odds is where a call changes.
 THRESHOLD: Final = 0.5
-
-Estimate = tuple[float, float, float]
 
 
 def visits_before_review(records: Records, months: int) -> Indices:
@@ -69,7 +68,7 @@ def metrics(seen: Predictions, effort: Effort) -> dict[str, Estimate]:
         "Sensitivity": proportion(right[flared]),
         "Specificity": proportion(right[~flared]),
         "Precision": proportion(right[called]),
-        **bootstrap.intervals(others, seen.patient, effort.seed, reporting.resamples(effort)),
+        **bootstrap.intervals(others, seen.patient, effort.seed, effort.resamples),
     }
 
 

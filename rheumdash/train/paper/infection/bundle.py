@@ -16,7 +16,7 @@ def train(run: Run) -> Bundle:
     served = facts.infection_facts(
         replace(found.run, effort=replace(run.effort, quick=True)), found.predictor
     )
-    report = fit_report(found.served.name, found.best.name, found.served.auroc, found.export_error)
+    report = fit_report(found.served.name, found.best.name, found.export_error, auroc=found.served.auroc)
     bundle = Bundle({"infection": found.predictor}, {"fits": {"infection": report}, **served})
     if not run.effort.findings:
         return bundle

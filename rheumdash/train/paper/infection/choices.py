@@ -111,7 +111,7 @@ def _learners(study: Study, held_out: dict[str, Predictions]) -> Table:
             one.name + " (served)" * (one is study.served),
             reporting.settings(one.model.candidate),
             number(float(np.nanmean(one.fold_aurocs))),
-            interval(*reporting.auroc_interval(held_out[one.name], effort)),
+            interval(*held_out[one.name].discrimination_with_interval(effort.seed, effort.resamples)),
             *(number(share, ".0%") for share in ((called == outcome).mean(), *shares)),
             number(f1),
         ]

@@ -9,7 +9,7 @@ import numpy as np
 from rheumdash.engine.arrays import Floats
 from rheumdash.engine.findings import AnyFigure, Bars, Estimates, Lines, Table
 from rheumdash.evaluate import effects
-from rheumdash.train.describe import as_input, shap_values
+from rheumdash.train.describe import as_input, mean_risk_at, shap_values
 from rheumdash.train.paper.gaps import is_laboratory
 from rheumdash.train.paper.infection.study import Study
 
@@ -78,12 +78,6 @@ def _ascending(bars: Bars) -> Bars:
 
 def _blood_tests(study: Study, rows: Floats) -> list[AnyFigure]:
     cases = study.prepared.cases
-
-    def mean_risk(column: int, values: Floats) -> Floats:
-        varied = np.repeat(rows, len(values), axis=0)
-        varied[:, column] = np.tile(cases.features[column].encode(values), len(rows))
-        return study.risk(varied).reshape(len(rows), -1).mean(axis=0)
-
     figures: list[AnyFigure] = []
     points = {}
     for column, feature in enumerate(cases.features):
@@ -93,7 +87,7 @@ def _blood_tests(study: Study, rows: Floats) -> list[AnyFigure]:
             continue
         trimmed = each._replace(values=np.clip(each.values, low, high))
         figure = effects.partial_dependence(
-            trimmed, partial(mean_risk, column), "Serious infection in a year"
+            trimmed, partial(mean_risk_at, study.risk, rows, column, feature), "Serious infection in a year"
         )
         assert isinstance(figure, Lines)
         point = points[each.label] = tipping_point(np.array(figure.lines[0].x), np.array(figure.lines[0].y))

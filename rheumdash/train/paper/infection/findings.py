@@ -21,7 +21,7 @@ _US_LIKE = "Simulated US-like cohort"
 
 def of(study: Study) -> Findings:
     effort, test = study.run.effort, study.cases.take(study.split.test)
-    resamples = reporting.resamples(effort)
+    resamples = effort.resamples
     as_fitted = yes_or_no(test.outcome, sigmoid(study.served.log_odds), test.patient)
     corrected = replace(as_fitted, risk=sigmoid(study.served.log_odds + study.prior_shift))
     stages = {"Down-sampled": as_fitted, "After prior correction": corrected}
@@ -63,7 +63,7 @@ def _subgroups(study: Study) -> dict[str, Flags]:
 def _net_benefit(held_out: Predictions) -> Table:
     # Beyond the highest few risks, one patient would decide it.
     thresholds = np.arange(1, max(2, min(100, 100 * np.quantile(held_out.risk, 0.98)))) / 100
-    for_all = replace(held_out, risk=np.ones(len(held_out))).net_benefit(thresholds)
+    for_all = held_out.benefit_of_acting_for_all(thresholds)
     gain = held_out.net_benefit(thresholds) - np.maximum(for_all, 0)
     best, no_gain = int(gain.argmax()), np.flatnonzero(gain <= 1e-12)
     rows = [["Thresholds with a gain", "none"]]
@@ -93,7 +93,7 @@ def _united_states(study: Study) -> tuple[list[Measure], list[AnyFigure]]:
     rows = study.prepared(matrix(patients, study.cases.features))
     found = yes_or_no(patients["infection"], study.risk(rows))
     how, size = "simulated US-like cohort", f"{len(found):,} patients, {found.outcome.sum():.0f} infections"
-    measures = plots.headlines(found, "infection", how, effort.seed, reporting.resamples(effort))
+    measures = plots.headlines(found, "infection", how, effort.seed, effort.resamples)
     note = reporting.outside_cohort(study.run, "its US cohort")
     note += " Steroid, NSAID and opioid doses are set to zero, as in the paper."
     return measures, [

@@ -1,4 +1,4 @@
-"""Mortality by the method of Lezcano-Valverde 2017: a random survival forest, cut into three risk groups."""
+"""The final survival forest as it is served, cut into three risk groups."""
 
 from dataclasses import replace
 from functools import partial
@@ -20,6 +20,7 @@ from rheumdash.train.paper.mortality import findings
 from rheumdash.train.paper.mortality.forest import TIMES, Grown, column_of
 from rheumdash.train.paper.mortality.measures import survival_tree
 from rheumdash.train.paper.mortality.study import Model, Study
+from rheumdash.train.paper.serving import fit_report
 from rheumdash.train.paper.size import within_limit
 from rheumdash.train.run import Run
 from rheumdash.train.serving import predictor_of
@@ -34,7 +35,7 @@ _MOST_ROWS = 1500
 def train(run: Run) -> Bundle:
     run, drawn = within_limit(run, _MOST_PATIENTS)
     effort, time = run.effort, run.patients["followup_years"]
-    study = Study(run, facts.years_followed(time), [])
+    study = Study(run, facts.years_followed(run.patients), [])
     preparing.require_events(study.data(["age"]))
     rivals = study.by_rule(effort.part(0, 0.3))
     final = study.final(min(rivals, key=lambda model: model.forest.error), effort.part(0.3, 0.45))
@@ -81,8 +82,7 @@ def _served(study: Study, final: Model, rows: Floats) -> tuple[Predictor, Floats
     predictor = predictor_of(final.sample, final.imputer, scorer, offsets, run.study_share, rng)
     gap = abs(predictor.risk_by_interval(margin) - risks[:, : study.years])
     name = "random survival forest"
-    report = {"learner": name, "paper_learner": name, "objections": [], "export_error": error}
-    return predictor, gap, report | {"c_index": 1 - final.forest.error}
+    return predictor, gap, fit_report(name, name, error, c_index=1 - final.forest.error)
 
 
 def _offsets(margin: Floats, mean_risks: Floats) -> Floats:

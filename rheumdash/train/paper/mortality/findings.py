@@ -12,7 +12,7 @@ from rheumdash.evaluate import effects
 from rheumdash.models.features import SHOWN_AS, matrix
 from rheumdash.models.mortality import HEADLINE_YEARS, INPUTS
 from rheumdash.simulate.mortality import pearl_like
-from rheumdash.train.describe import as_input
+from rheumdash.train.describe import as_input, mean_risk_at
 from rheumdash.train.learner import Effort
 from rheumdash.train.paper import reporting
 from rheumdash.train.paper.cases import Cases
@@ -143,8 +143,8 @@ def _importance(name: str, model: Model) -> Bars:
         title="Variable importance",
         variant=f"{name} model",
         note="With each one's share of the greatest, and whiskers of one SD between batches of trees. "
-        "Variables of negative importance in the first forest were dropped, which can leave very few.",
-        label="Rise in out-of-bag error when shuffled",
+        "Variables of negative importance in the first forest were dropped.",
+        label="Rise in a tree's out-of-bag error when shuffled",
         categories=[
             SHOWN_AS[model.variables[at]].label + share for at, share in zip(order, relative, strict=True)
         ],
@@ -157,16 +157,12 @@ def _importance(name: str, model: Model) -> Bars:
 def _partial_plots(model: Model, effort: Effort) -> list[AnyFigure]:
     rows, features = model.sample.rows, model.sample.features
     some = np.random.default_rng(effort.seed).permutation(rows)[:_PARTIAL_ROWS]
-
-    def mean_risk(column: int, values: Floats) -> Floats:
-        varied = np.tile(some, (len(values), 1))
-        varied[:, column] = np.repeat(features[column].encode(values), len(some))
-        risk = model.forest.mean(varied, lambda tree: tree.risk[:, column_of(HEADLINE_YEARS)])
-        return risk.reshape(len(values), -1).mean(axis=1)
-
+    risk = partial(model.forest.mean, of=lambda tree: tree.risk[:, column_of(HEADLINE_YEARS)])
     return [
         effects.partial_dependence(
-            as_input(features[at], rows[:, at]), partial(mean_risk, at), "Death within five years"
+            as_input(features[at], rows[:, at]),
+            partial(mean_risk_at, risk, some, at, features[at]),
+            "Death within five years",
         )
         for at in np.argsort(-model.forest.importance)
     ]

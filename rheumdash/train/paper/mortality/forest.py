@@ -14,6 +14,7 @@ from rheumdash.engine.arrays import Floats, Indices
 from rheumdash.engine.trees import Tree
 from rheumdash.evaluate.survival import c_index
 from rheumdash.models.mortality import MAX_YEARS
+from rheumdash.train import export
 from rheumdash.train.learner import Effort
 from rheumdash.train.parallel import in_parallel
 
@@ -37,15 +38,13 @@ class Grown(NamedTuple):
 
 
 class _Batch(NamedTuple):
-    """Trees, and sums over those that did not draw each patient.
-
-    Row 0 of `mortality` is for the data as they are, and row `i + 1` for variable `i` shuffled.
-    """
+    """Trees, each patient's sums over those that did not draw them, and each variable's summed importance."""
 
     trees: list[Grown]
     left_out: Floats
     mortality: Floats
     risk: Floats
+    importance: Floats
 
 
 @dataclass(frozen=True)
@@ -62,28 +61,33 @@ class Forest:
     @cached_property
     def out_of_bag(self) -> tuple[Floats, Floats]:
         """Each training patient's ensemble mortality and risk by `TIMES`, from trees that never saw them."""
-        _, left_out, mortality, risk = self._pooled
-        return mortality[0] / left_out, risk / left_out[:, None]
+        pooled = self._pooled
+        return pooled.mortality / pooled.left_out, pooled.risk / pooled.left_out[:, None]
 
     @cached_property
     def error(self) -> float:
         """One minus Harrell's C, out of bag."""
-        return self._error(self.out_of_bag[0])
+        return self._error(self._pooled)
 
     @cached_property
     def importance(self) -> Floats:
-        """How far the error rises when each variable is shuffled among the out-of-bag patients."""
-        return self._errors(self._pooled)[1:] - self.error
+        """The mean rise in a tree's error when each variable is shuffled among its out-of-bag patients.
+
+        That is randomForestSRC's default. The whole forest's error would often fall, even for a true risk
+        factor, since a shuffle in each tree averages the variable's noise away.
+        """
+        return self._pooled.importance / len(self.trees)
 
     def spreads(self) -> tuple[float, Floats]:
         """The standard deviation, between batches, of the error and of each importance."""
-        errors = np.array([self._errors(batch) for batch in self.batches])
-        return float(errors[:, 0].std(ddof=1)), (errors[:, 1:] - errors[:, :1]).std(axis=0, ddof=1)
+        errors = [self._error(batch) for batch in self.batches]
+        importances = [batch.importance / len(batch.trees) for batch in self.batches]
+        return float(np.std(errors, ddof=1)), np.std(importances, axis=0, ddof=1)
 
     def errors_as_it_grows(self) -> tuple[list[int], list[float]]:
         """The number of trees and the error, after each batch."""
         stages = [_summed(self.batches[:end]) for end in range(1, len(self.batches) + 1)]
-        return [len(s.trees) for s in stages], [self._error(s.mortality[0] / s.left_out) for s in stages]
+        return [len(stage.trees) for stage in stages], list(map(self._error, stages))
 
     def mean(self, rows: Floats, of: Callable[[Grown], Floats]) -> Floats:
         """The mean over the trees of a figure of each leaf, with the library finding the leaves."""
@@ -92,21 +96,15 @@ class Forest:
 
     def exported(self, of: Callable[[Grown], Floats]) -> list[Tree]:
         """Trees that add up to that mean."""
-        return [
-            Tree(s.feature, s.threshold, s.children_left, s.children_right, of(tree) / len(self.trees))
-            for tree in self.trees
-            for s in [tree.splits]
-        ]
+        columns = np.arange(self.trees[0].splits.n_features)
+        return [export.from_tree(tree.splits, columns, of(tree) / len(self.trees)) for tree in self.trees]
 
     @cached_property
     def _pooled(self) -> _Batch:
         return _summed(self.batches)
 
-    def _error(self, mortality: Floats) -> float:
-        return 1 - c_index(self.time, self.died, mortality)
-
-    def _errors(self, batch: _Batch) -> Floats:
-        return np.array([self._error(each) for each in batch.mortality / batch.left_out])
+    def _error(self, batch: _Batch) -> float:
+        return 1 - c_index(self.time, self.died, batch.mortality / batch.left_out)
 
 
 def _summed(batches: Sequence[_Batch]) -> _Batch:
@@ -137,22 +135,27 @@ def grow(rows: Floats, time: Floats, died: Floats, rule: str, effort: Effort) ->
 def _batch(rows: Floats, month: Indices, dies: Floats, rule: str, size: int, seed: Any) -> _Batch:
     rng, (n, variables) = np.random.default_rng(seed), rows.shape
     # The trace keeps finite the mean of a patient whom every tree drew.
-    batch = _Batch([], np.full(n, 1e-9), np.zeros((variables + 1, n)), np.zeros((n, len(TIMES))))
+    batch = _Batch([], np.full(n, 1e-9), np.zeros(n), np.zeros((n, len(TIMES))), np.zeros(variables))
     for _ in range(size):
         drawn = np.bincount(rng.integers(n, size=n), minlength=n)
-        tree, out = (
-            grow_tree(rows, month, dies, drawn, rule, int(rng.integers(2**31))),
-            np.flatnonzero(drawn == 0),
-        )
-        versions = np.tile(rows[out], (variables + 1, 1, 1))
-        for column in range(variables):
-            rng.shuffle(versions[column + 1, :, column])
-        leaves = tree.splits.apply(versions.reshape(-1, variables)).reshape(variables + 1, -1)
+        tree, out = grow_tree(rows, month, dies, drawn, rule, int(rng.integers(2**31))), drawn == 0
+        leaves = tree.splits.apply(rows[out])
         batch.trees.append(tree)
         batch.left_out[out] += 1
-        batch.mortality[:, out] += tree.mortality[leaves]
-        batch.risk[out] += tree.risk[leaves[0]]
+        batch.mortality[out] += tree.mortality[leaves]
+        batch.risk[out] += tree.risk[leaves]
+        batch.importance[:] += _importance(tree, rows[out], month[out], dies[out], rng)
     return batch
+
+
+def _importance(tree: Grown, rows: Floats, month: Indices, dies: Floats, rng: np.random.Generator) -> Floats:
+    """How far one tree's C index falls with each variable shuffled. Nothing, with no pair to compare."""
+    versions = np.tile(rows, (rows.shape[1] + 1, 1, 1))
+    for column, version in enumerate(versions[1:]):
+        rng.shuffle(version[:, column])
+    time = month.astype(float)
+    found = np.array([c_index(time, dies, tree.mortality[tree.splits.apply(each)]) for each in versions])
+    return np.nan_to_num(found[0] - found[1:])
 
 
 def grow_tree(rows: Floats, month: Indices, dies: Floats, drawn: Indices, rule: str, seed: int) -> Grown:

@@ -68,7 +68,7 @@ class Followed:
             return five_years.take(rows).measures() | {"c_index": ranking}
 
         five_years = self.by(HEADLINE_YEARS)
-        found = bootstrap.intervals(measured, five_years.patient, effort.seed, reporting.resamples(effort))
+        found = bootstrap.intervals(measured, five_years.patient, effort.seed, effort.resamples)
         brier = measures.integrated_brier(self.time, self.died, self.risk, TIMES, TIMES[-1])
         return [
             *(

@@ -46,11 +46,9 @@ def sensitivity_and_specificity(
 ) -> tuple[Floats, Floats]:
     """Of a score above each cut, for death by the horizon. Weights make up for censoring (Uno 2007)."""
     dead, weight = survival.by_horizon(time, died, horizon)
-    called = score > cuts[:, None]
+    called, cases, others = score > cuts[:, None], weight * dead, weight * (1 - dead)
     with np.errstate(invalid="ignore"):
-        return called @ (weight * dead) / (weight @ dead), ~called @ (weight * (1 - dead)) / (
-            weight @ (1 - dead)
-        )
+        return called @ cases / cases.sum(), ~called @ others / others.sum()
 
 
 def hazard_ratios(time: Floats, died: Floats, group: Indices, groups: int) -> Floats:
@@ -65,7 +63,9 @@ def hazard_ratios(time: Floats, died: Floats, group: Indices, groups: int) -> Fl
     kept, others = np.isin(group, estimable), estimable[1:]
     time, died, design = time[kept], died[kept], (group[kept, None] == others).astype(float)
     # A trace of ridge keeps the fit finite where one group's deaths all come before another's.
-    logs = CoxPHSurvivalAnalysis(alpha=1e-6).fit(design, Surv.from_arrays(died == 1, time)).coef_
+    # A first step may overflow, which the library mends by halving it.
+    with np.errstate(over="ignore"):
+        logs = CoxPHSurvivalAnalysis(alpha=1e-6).fit(design, Surv.from_arrays(died == 1, time)).coef_
 
     # The library gives no standard errors. At each death, the information is a multinomial's covariance.
     order = np.argsort(-time)

@@ -31,7 +31,7 @@ def _served(run: Run, name: str, drug: study.Drug) -> tuple[Predictor, dict[str,
     if drug.search and drug.served:
         candidate = drug.served.candidate
         discrimination = drug.search.auroc(drug.search.best_exportable)
-        report = fit_report(candidate.method.name, best, discrimination, drug.served.export_error)
+        report = fit_report(candidate.method.name, best, drug.served.export_error, auroc=discrimination)
         note = (
             f"The {name} model was fitted as if half of all courses failed, as in its paper. "
             "Its figure only ranks patients: it is not their risk, and cannot be set against another drug's."
@@ -49,5 +49,5 @@ def _served(run: Run, name: str, drug: study.Drug) -> tuple[Predictor, dict[str,
         f"There is no model for {name}: {drug.obstacle}. Its figure is the rate in the training cohort's "
         f"courses of {name if own else 'all drugs'}, and is the same for every patient."
     )
-    report = fit_report("one rate for everybody", best, 0.5, 0, drug.obstacle)
+    report = fit_report("one rate for everybody", best, 0, drug.obstacle, auroc=0.5)
     return Stage.of(source, cases).one_rate(), report | {"served": False}, note

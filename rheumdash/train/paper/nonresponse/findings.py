@@ -119,9 +119,10 @@ def _association(cases: Cases, column: int) -> str:
     if cases.discrete[column]:
         p = stats.chi2_contingency(stats.contingency.crosstab(values, known.outcome).count).pvalue
     else:
-        p = stats.ttest_ind(failed, worked).pvalue
+        sides = [(each.mean(), each.std(ddof=1), len(each)) for each in (failed, worked)]
+        p = stats.ttest_ind_from_stats(*sides[0], *sides[1]).pvalue
     direction = ", higher" if failed.mean() > worked.mean() else ", lower"
-    return ("under 0.001" if p < 0.001 else number(p, ".3f")) + direction * bool(p < 0.05)
+    return reporting.p_value(p) + direction * bool(p < 0.05)
 
 
 def _grid(name: str, search: Search) -> Grid:

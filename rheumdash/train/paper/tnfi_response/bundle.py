@@ -18,7 +18,9 @@ def train(run: Run) -> Bundle:
     for name, group in groups.items():
         response, change = group.response, group.change
         discrimination = auroc(response.cases.outcome, response.held_out)
-        reports[name] = fit_report(response.learner, response.learner, discrimination, group.export_error)
+        reports[name] = fit_report(
+            response.learner, response.learner, group.export_error, auroc=discrimination
+        )
         served[name] = {
             "strategies": thresholds.strategies(response.cases.outcome, sigmoid(response.held_out)),
             "change_intercept": group.exported_change.intercept,

@@ -63,7 +63,7 @@ def _measures(
             "Mean squared error in DAS28": squared_error(change.outcome[rows], predicted[rows]),
         }
 
-    resamples = reporting.resamples(effort)
+    resamples = effort.resamples
     found = bootstrap.intervals(errors, change.patient, effort.seed, resamples)
     return plots.headlines(response, of, how, effort.seed, resamples) + [
         Measure(name, *figures, of, how) for name, figures in found.items()
