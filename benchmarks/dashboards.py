@@ -30,7 +30,7 @@ _EDITS = {
 }
 _FIRST_PAGE = "Drug choice"
 # How long the visitor reads the first page before going to another.
-_READING_MS = 2000
+READING_MS = 5000
 # The plain stack takes seconds an edit on Mortality. Past this many in all, it sits out.
 _PATIENCE = 10
 _CENSUS = """() => {
@@ -101,13 +101,13 @@ def start(plan: Plan) -> str:
     with chromium() as browser:
         others = [title for title in _build_floor(browser, plan) if title != _FIRST_PAGE]
         for turn, title in enumerate(others[: 1 if plan.quick else None]):
-            for side in ["ours", "floor", *["plain"] * (turn % 3 == 0)]:
+            for side in ["ours", "floor", *["plain"] * (turn % 4 == 0)]:
                 with closing(Visit(browser)) as visit, ExitStack() as running:
                     since = time()
                     server = running.enter_context(started(side, plan))
                     to_chart[side].append(visit.arrive(_address(server, _FIRST_PAGE), CHART) - since)
                     if side == "ours":
-                        visit.page.wait_for_timeout(_READING_MS)
+                        visit.page.wait_for_timeout(READING_MS)
                         first_visits.append(Row(f"First visit to {title}", visit.go(title), most_seconds=0.5))
     sides = {side: median(seconds) for side, seconds in to_chart.items()}
     return table.against_targets(

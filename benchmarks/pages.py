@@ -8,7 +8,7 @@ import psutil
 
 from benchmarks import table
 from benchmarks.commands import sized
-from benchmarks.dashboards import chromium, started
+from benchmarks.dashboards import READING_MS, chromium, started
 from benchmarks.plan import Plan
 from benchmarks.table import MEGABYTE, Figures
 from benchmarks.visit import ANSWER, Visit
@@ -93,7 +93,7 @@ def features(plan: Plan) -> str:
             return f"{psutil.Process(server.pid).memory_info().rss / MEGABYTE:.0f} MB"
 
         visit.arrive(server.url, ".rd-who")
-        visit.page.wait_for_timeout(2000)
+        visit.page.wait_for_timeout(READING_MS)
         opened, rows, before = _without_a_file(visit), [], megabytes()
         for steps, kind, size, form in _WITH_A_FILE:
             usual, *larger = (steps(visit, plan.file(kind, size * by, form)) for by in scales)

@@ -2,6 +2,7 @@
 
 import json
 import pkgutil
+import sys
 import time
 from contextlib import suppress
 from functools import cache
@@ -44,6 +45,16 @@ def _start_loading() -> None:
 
 def _load() -> None:
     time.sleep(_PAUSE_SECONDS)
+    # A page's run gives up the interpreter at every element, and would wait a whole turn to get it back.
+    turn = sys.getswitchinterval()
+    sys.setswitchinterval(turn / 10)
+    try:
+        _load_in_order_of_need()
+    finally:
+        sys.setswitchinterval(turn)
+
+
+def _load_in_order_of_need() -> None:
     for model in MODELS:
         # The page that needs a damaged model says so.
         with suppress(BundleError):
@@ -52,3 +63,8 @@ def _load() -> None:
     for module in pkgutil.walk_packages(ui.__path__, f"{ui.__name__}."):
         import_module(module.name)
     import_module("rheumdash.present.report")
+
+    from rheumdash.ui.your_data.desk import Desk, example_validation
+
+    with suppress(BundleError):
+        example_validation(Desk.model, SHIPPED[Desk.model].version, SHIPPED[Desk.model])

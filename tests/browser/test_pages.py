@@ -97,7 +97,8 @@ def test_an_uploaded_and_edited_patient_is_intact_after_every_page(visit, server
     assert user.saved_patient() == edited
     assert intake.read(user.download("Download as CSV")).patients.records() == [edited]
 
-    assert all(url.startswith((server.url, "blob:", "data:")) for url in user.requests)
+    own = (server.url, server.url.replace("http", "ws"), "blob:", "data:")
+    assert all(url.startswith(own) for url in user.requests)
     assert "007" not in server.log.read_text().replace(server.url, "")
     assert psutil.Process(server.pid).memory_info().rss < 600e6
 

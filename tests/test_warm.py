@@ -1,0 +1,21 @@
+import subprocess
+import sys
+
+from rheumdash.ui import warm
+
+
+def test_the_browser_is_sent_for_parts_that_this_streamlit_has():
+    assert all(f"./static/js/{part}." in warm._for_the_browser() for part in warm._PARTS)
+
+
+def test_the_first_page_waits_for_no_heavy_library_and_warming_loads_none_that_trains():
+    script = (
+        "import sys; from rheumdash.ui import drug_tabs, inputs, server, shell, take_away, warm\n"
+        "turn = sys.getswitchinterval(); print(*sys.modules); warm._load(); print(*sys.modules)\n"
+        "assert sys.getswitchinterval() == turn"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", script], text=True)
+    before, after = (set(line.split()) for line in printed.splitlines())
+    assert not {"pandas", "scipy", "reportlab"} & before
+    assert {"pandas", "reportlab", "rheumdash.ui.your_data.desk"} <= after
+    assert not {"sklearn", "shap", "lightgbm", "xgboost"} & after
