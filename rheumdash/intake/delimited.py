@@ -9,9 +9,10 @@ from itertools import islice
 from typing import Final
 
 from rheumdash.intake.cells import TITLE_ROWS, Grid, Table
-from rheumdash.intake.layout import find_layout, table_from
+from rheumdash.intake.layout import find_layout
 from rheumdash.intake.limits import IntakeError, Limits
 from rheumdash.intake.mapping import ColumnMapping
+from rheumdash.intake.tabulate import table_from
 
 # The last two are for a typed list such as "Age: 54".
 _SEPARATORS: Final = "\t;,|:="

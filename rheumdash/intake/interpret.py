@@ -90,7 +90,8 @@ def _ids(sources: list[Source], table: Table, mapping: ColumnMapping, log: Log) 
 
 
 def _texts(source: Source, table: Table) -> NDArray[np.object_]:
-    texts = list(map(text_of, source.cells.distinct))
+    # A no-break space, as in a pasted ID, must not make a second patient.
+    texts = [text_of(cell).replace("\xa0", " ") for cell in source.cells.distinct]
     if table.escaped:
         # ="007" is how some programs make a spreadsheet keep the zeros.
         texts = [

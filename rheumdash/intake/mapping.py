@@ -1,6 +1,5 @@
 """What the user says about a file's columns. It can be saved, and given to the command as options."""
 
-import json
 import re
 import shlex
 from collections.abc import Container, Mapping, Sequence
@@ -16,14 +15,12 @@ from rheumdash.intake.limits import IntakeError
 from rheumdash.intake.stand_ins import TARGETS
 from rheumdash.intake.text import listed, quoted, squash
 
-FORMAT_VERSION: Final = 1
 DATE_ORDERS: Final = ("day-first", "month-first", "year-first")
 DECIMALS: Final = ("decimal-point", "decimal-comma")
 # Settings for the whole file, with the values that each takes; a sheet has any name.
 SETTINGS: Final = {"sheet": (), "rows_without_id": ("visits", "patients")}
 
 _COLUMN_OPTION: Final = re.compile(rf"(.+?)=\s*(ignore|{'|'.join(TARGETS)})\s*(?::(.*))?", re.DOTALL)
-_RULE_TEXTS: Final = ("field", "unit", "date_order", "decimal")
 
 
 @dataclass(frozen=True)
@@ -121,39 +118,24 @@ class ColumnMapping:
         return shlex.join(word for option in options for word in option)
 
     def to_json(self) -> bytes:
-        columns = {
-            header: {
-                key: getattr(rule, key)
-                for key in _RULE_TEXTS
-                if key == "field" or getattr(rule, key) is not None
-            }
-            | ({"codes": dict(rule.codes)} if rule.codes else {})
+        from rheumdash.intake.saved_mapping import SavedRule, encode
+
+        rules = {
+            header: SavedRule(rule.field, rule.unit, rule.date_order, rule.decimal, dict(rule.codes))
             for header, rule in self.columns.items()
         }
-        saved = {"columns": columns, "constants": dict(self.constants), "settings": dict(self.settings)}
-        return (json.dumps({"format_version": FORMAT_VERSION, **saved}, indent=2) + "\n").encode()
+        return encode(rules, dict(self.constants), dict(self.settings))
 
     @classmethod
     def from_json(cls, data: bytes | str) -> Self:
-        try:
-            saved = json.loads(data)
-        except (ValueError, RecursionError) as error:
-            raise IntakeError(f"The mapping is not valid JSON: {error}.") from None
-        if not isinstance(saved, dict) or "format_version" not in saved:
-            raise IntakeError('This is not a saved mapping: it has no "format_version".')
-        if saved["format_version"] != FORMAT_VERSION:
-            version = quoted(str(saved["format_version"]))
-            raise IntakeError(
-                f"The mapping has format version {version}; this release reads {FORMAT_VERSION}."
-            )
-        for key in saved:
-            _require("part of a mapping", key, ("format_version", "columns", "constants", "settings"))
-        rules = _object(saved.get("columns", {}), "columns", dict)
-        return cls(
-            {header: _saved_rule(header, rule) for header, rule in rules.items()},
-            _object(saved.get("constants", {}), "constants", str),
-            _object(saved.get("settings", {}), "settings", str),
-        )
+        from rheumdash.intake.saved_mapping import decode
+
+        saved = decode(data)
+        rules = {
+            header: ColumnRule(rule.field, rule.unit, rule.date_order, rule.decimal, rule.codes)
+            for header, rule in saved.columns.items()
+        }
+        return cls(rules, saved.constants, saved.settings)
 
 
 @dataclass(frozen=True)
@@ -171,22 +153,6 @@ class Option:
 def _require(what: str, value: str | None, allowed: Sequence[str]) -> None:
     if value is not None and value not in allowed:
         raise IntakeError(f"{quoted(value)} is not a {what}. Accepted: {', '.join(allowed)}.")
-
-
-def _object(value: Any, name: str, kind: Any) -> dict[str, Any]:
-    if not isinstance(value, dict) or not all(isinstance(item, kind) for item in value.values()):
-        holds = "objects" if kind is dict else "text"
-        raise IntakeError(f"In the mapping, {quoted(name)} must be an object that holds {holds}.")
-    return value
-
-
-def _saved_rule(header: str, saved: dict[str, Any]) -> ColumnRule:
-    codes = _object(saved.pop("codes", {}), "codes", str)
-    for key in _object(saved, header, str | None):
-        _require("part of a column's rule", key, (*_RULE_TEXTS, "codes"))
-    if "field" not in saved:
-        raise IntakeError(f'In the mapping, {quoted(header)} needs a "field": a name, or null to ignore it.')
-    return ColumnRule(**saved, codes=codes)
 
 
 def _parse_constant(option: str) -> tuple[str, str]:

@@ -6,11 +6,12 @@ from dataclasses import replace
 from typing import Any, Final
 
 from rheumdash.intake.cells import Grid, Table
-from rheumdash.intake.layout import layout_of, table_from
+from rheumdash.intake.layout import layout_of
 from rheumdash.intake.limits import IntakeError, Limits
 from rheumdash.intake.mapping import ColumnMapping
 from rheumdash.intake.reading import Question, setting_option
 from rheumdash.intake.sheets import joined
+from rheumdash.intake.tabulate import table_from
 from rheumdash.intake.templates import DICTIONARY_SHEET
 from rheumdash.intake.text import listed, quoted
 from rheumdash.intake.workbook_size import check_unpacked

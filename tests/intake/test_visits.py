@@ -85,3 +85,8 @@ def test_a_visit_in_the_future_is_used_with_a_note(read_text):
     reading = read_text(f"{HEAD}A,AS,41,M,2062-01-10,3,")
     assert len(reading.patients) == 1 and 'future is used as written. Check "2062-01-10"' in reading.notes[0]
     assert not read_text(f"{HEAD}A,AS,41,M,2026-06-16,3,").notes
+
+
+def test_a_no_break_space_in_an_id_is_a_space(read_text):
+    reading = read_text(f"{HEAD}A 1,AS,41,M,2025-01-10,3,8\nA\xa01,AS,41,M,2026-01-10,5,")
+    assert reading.patients.records() == [PATIENT | {"id": "A 1"}]
