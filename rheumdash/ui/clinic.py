@@ -30,11 +30,11 @@ class Clinic:
     tray: Tray = field(default_factory=Tray)
     view: View = field(default_factory=View)
     next_page: str | None = None
-    _scored: dict[tuple[Setting, *tuple[str, ...]], ScoredList] = field(default_factory=dict)
+    _scored: dict[tuple[Setting, tuple[str, ...]], ScoredList] = field(default_factory=dict)
 
     def scored(self, setting: Setting) -> ScoredList:
         shelf = state.shelf()
-        key = (setting, *(shelf[model].version for model in MODEL_TITLES))
+        key = setting, tuple(shelf[model].version for model in MODEL_TITLES)
         if key not in self._scored:
             total, bar = len(self.upload.reading.patients), st.empty()
 

@@ -54,8 +54,8 @@ def numbers_at_risk(groups: Groups) -> Html:
     )
     left, right = (f"{_ROOM[side] / _PIXELS_A_REM:.2f}rem" for side in "lr")
     return Html(
-        f'<table class="rd-at-risk" style="width:calc(100% - {right})"><thead><tr>'
-        f'<th style="width:{left}">Number at risk</th>{head}</tr></thead><tbody>{rows}</tbody></table>'
+        f'<div class="rd-at-risk"><table style="width:calc(100% - {right})"><thead><tr>'
+        f'<th style="width:{left}">Number at risk</th>{head}</tr></thead><tbody>{rows}</tbody></table></div>'
     )
 
 
