@@ -175,7 +175,7 @@ def flare(result: Record, months: int = 12) -> str:
     return (
         f"{in_100(result['risk'][at])} people like this would flare within {months} months of the visit on "
         f"{day(result['history'][-1]['visit_date'])} ({span(result['low'][at], result['high'][at])})."
-        + " This figure runs high."
+        + " This is a score, not a calibrated risk."
         * ("note" in result)
     )
 

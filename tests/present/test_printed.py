@@ -45,7 +45,7 @@ def test_a_damaged_model_costs_a_print_out_only_its_own_part(tmp_path, monkeypat
     assert ("This model is damaged" in record) == is_missed
 
 
-def test_a_flare_figure_that_runs_high_is_marked_for_the_team_and_kept_from_the_patient():
+def test_a_flare_figure_with_a_warning_is_marked_for_the_team_and_kept_from_the_patient():
     plain, warning = sample(AXSPA), "The classes were weighted equally."
     marked = plain | {"flare": plain["flare"] | {"note": warning}}
     figure = people(plain["flare"]["risk"]["12"])
@@ -53,7 +53,7 @@ def test_a_flare_figure_that_runs_high_is_marked_for_the_team_and_kept_from_the_
     assert all(figure in text and warning in text for text in (record, note))
     assert figure in text_of(patient_pdf(plain))
     assert "in 100" not in handout
-    assert ["runs high" in sentences.flare(each["flare"]) for each in (plain, marked)] == [False, True]
+    assert ["a score" in sentences.flare(each["flare"]) for each in (plain, marked)] == [False, True]
 
 
 def test_a_non_response_figure_with_a_warning_stays_off_the_handout_and_the_note():

@@ -21,7 +21,7 @@ SOURCES: Final = (
 )
 
 _MOST_CHANGES = 3
-_OVERSTATED = "The model in use makes the risk look higher than it is."
+_ONLY_A_SCORE = "The model in use gives a score for study, not a true chance."
 
 
 class Chance(NamedTuple):
@@ -56,7 +56,7 @@ class Topic(NamedTuple):
 
 def topics(result: Record, lead: str, pinned: Record | None) -> list[Topic]:
     model = main_model(result)
-    if reason := result[model].get("not_applicable") or _OVERSTATED * ("note" in result[model]):
+    if reason := result[model].get("not_applicable") or _ONLY_A_SCORE * ("note" in result[model]):
         return [Topic("What are my chances?", f"We cannot give you a number. {reason}", [])]
     if model == "flare":
         return [_flare(result["flare"])]
