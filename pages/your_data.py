@@ -8,7 +8,7 @@ from rheumdash.intake.upload import Upload
 from rheumdash.models.options import Setting
 from rheumdash.models.shelf import MODELS
 from rheumdash.models.validation import Validation
-from rheumdash.present import cohort_needs, validation_words
+from rheumdash.present.validation import needs, words
 from rheumdash.ui import parts, state
 from rheumdash.ui.file_box import button, download, file_box, source_note
 from rheumdash.ui.review import review
@@ -60,8 +60,8 @@ def answer(found: Validation | Job) -> None:
     topic = f"Your data · {TITLES[mine.model]}{whose}{' · simulated example' * (not mine.upload)}"
     if isinstance(found, Validation):
         measures = found.measures
-        parts.answer(topic, validation_words.headline(measures), *validation_words.verdicts(measures))
-        if remarks := [*validation_words.cautions(measures), *[INVITATION] * (not mine.upload)]:
+        parts.answer(topic, words.headline(measures), *words.verdicts(measures))
+        if remarks := [*words.cautions(measures), *[INVITATION] * (not mine.upload)]:
             parts.quiet(" ".join(remarks))
     elif found.is_over:
         parts.answer(topic, "The model was not measured in this cohort.")
@@ -80,7 +80,7 @@ def work(found: Validation | Job) -> None:
         answer(found)
         if running := mine.fitting:
             tabs.progress(running.job, f"{DOING[running.kind]} ({TITLES[running.model]})")
-    validation, recalibration, training, needs = st.tabs(
+    validation, recalibration, training, columns = st.tabs(
         ["Validation", "Recalibration", "Training", "What a cohort needs"],
         key="cohort_tab",
         on_change="rerun",
@@ -90,7 +90,7 @@ def work(found: Validation | Job) -> None:
             if isinstance(found, Validation):
                 tabs.validation(found)
             elif found.is_over:
-                tabs.needs(mine.model)
+                tabs.columns(mine.model)
     elif recalibration.open:
         with recalibration:
             tabs.recalibration(mine)
@@ -98,13 +98,13 @@ def work(found: Validation | Job) -> None:
         with training:
             tabs.training(mine)
     else:
-        with needs:
-            tabs.needs(mine.model)
+        with columns:
+            tabs.columns(mine.model)
 
 
 row = st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="file_row")
 with row:
-    file_box(mine.tray, "cohort_file", "Upload a cohort", list(cohort_needs.columns(mine.model)))
+    file_box(mine.tray, "cohort_file", "Upload a cohort", list(needs.columns(mine.model)))
 if plain := mine.tray.catch_up():
     mine.use_cohort(plain)
     st.rerun()

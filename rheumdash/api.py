@@ -168,7 +168,7 @@ def validate(
 ) -> dict[str, Any]:
     """Discrimination, calibration, net benefit and subgroups in a cohort whose outcomes are known."""
     from rheumdash.models import validation
-    from rheumdash.present.validation_words import with_warnings
+    from rheumdash.present.validation.words import with_warnings
 
     bundle, patients = open_shelf(artifacts)[known_models(model)[0]], _all_of(cohort, mapping)
     if setting not in (None, Setting()) and model != "infection":

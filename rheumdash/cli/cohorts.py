@@ -24,7 +24,7 @@ def simulate(args: argparse.Namespace) -> int:
 def train(args: argparse.Namespace) -> int:
     from rheumdash.clinical.derive import derive
     from rheumdash.models.outcomes import screened
-    from rheumdash.present.validation_words import left_out
+    from rheumdash.present.validation.words import left_out
     from rheumdash.simulate.cohort import is_simulated
 
     entry.require_installed()
@@ -42,7 +42,7 @@ def train(args: argparse.Namespace) -> int:
 
 def validate(args: argparse.Namespace) -> int:
     from rheumdash.models.outcomes import CohortError
-    from rheumdash.present.validation_views import as_text
+    from rheumdash.present.validation.views import as_text
 
     if args.recalibrate:
         api.writable_folder(args.recalibrate, args.model)

@@ -11,7 +11,7 @@ from sksurv.nonparametric import kaplan_meier_estimator
 
 import rheumdash
 from rheumdash.models.outcomes import CohortError
-from rheumdash.present.validation_views import as_text
+from rheumdash.present.validation.views import as_text
 
 
 @pytest.fixture(scope="module")

@@ -12,8 +12,8 @@ from rheumdash.models.shelf import MODELS
 from rheumdash.present.card.blocks import Block, Rows, Section
 from rheumdash.present.card.standing import Column, Facts, Fit
 from rheumdash.present.findings.tables import measures_table, sentence_case
-from rheumdash.present.validation_views import before_and_after
-from rheumdash.present.validation_words import recalibration_lines
+from rheumdash.present.validation.views import before_and_after
+from rheumdash.present.validation.words import recalibration_lines
 
 _MOST_OBJECTIONS = 3
 _DIRECTIONS = {1: "Only raise the figure", -1: "Only lower the figure", 0: "Move the figure either way"}

@@ -8,7 +8,8 @@ import streamlit as st
 from rheumdash.engine import storage
 from rheumdash.engine.bundle import Bundle
 from rheumdash.present.card import card
-from rheumdash.present.validation_words import short_name
+from rheumdash.present.validation.words import short_name
+from rheumdash.train.entry import PAPER_CAUTION
 from rheumdash.ui import parts, state
 from rheumdash.ui.file_box import button, download, fresh_key, literal, uploader
 from rheumdash.ui.your_data.desk import Desk
@@ -31,6 +32,8 @@ def chooser(desk: Desk) -> None:
         )
     if own := state.own_models():
         _download(f"Download your {'model' if len(own) == 1 else f'{len(own)} models'}", own, width="stretch")
+        if any(map(_reveals_patients, own.values())):
+            parts.quiet(PAPER_CAUTION)
         button("Back to the shipped models", state.use_models, {}, width="stretch")
     with st.popover("Load a model", size="small", width="stretch", key=fresh_key("load_model")):
         parts.quiet("A zip file that was downloaded from this page. It is put to use at once, for you alone.")
@@ -53,7 +56,12 @@ def offer(desk: Desk, bundle: Bundle) -> None:
             )
             words = "It is not in use yet."
         _download("Download this model", {desk.model: bundle}, key=f"download_{bundle.version}")
-        parts.quiet(f"{words} The server keeps no copy. The file holds no patient's record.")
+        privacy = PAPER_CAUTION if _reveals_patients(bundle) else "The file holds no patient's record."
+        parts.quiet(f"{words} The server keeps no copy. {privacy}")
+
+
+def _reveals_patients(bundle: Bundle) -> bool:
+    return bundle.facts.get("recipe") == "paper" and not bundle.facts["simulated"]
 
 
 def _download(label: str, bundles: Mapping[str, Bundle], **look: str) -> None:

@@ -9,7 +9,8 @@ from rheumdash.engine.bundle import Bundle
 from rheumdash.engine.findings import Table
 from rheumdash.models.recalibration import FEWEST_FOR_INTERCEPT, FEWEST_FOR_SLOPE
 from rheumdash.models.validation import Validation
-from rheumdash.present import cohort_needs, markup, validation_views, validation_words
+from rheumdash.present import markup
+from rheumdash.present.validation import needs, views, words
 from rheumdash.train import entry
 from rheumdash.ui import findings, parts
 from rheumdash.ui.file_box import button, download
@@ -34,15 +35,15 @@ def progress(job: Job, doing: str) -> None:
 
 def validation(found: Validation) -> None:
     measures = found.measures
-    findings.show(validation_views.as_findings(found), "validation")
-    parts.quiet(*validation_views.small_print(measures))
+    findings.show(views.as_findings(found), "validation")
+    parts.quiet(*views.small_print(measures))
     with st.container(horizontal=True, gap="xsmall"):
         download(
             "Download as text",
-            lambda: validation_views.as_text(measures).encode(),
+            lambda: views.as_text(measures).encode(),
             "rheumdash-validation.txt",
         )
-        whole = validation_words.with_warnings(measures)
+        whole = words.with_warnings(measures)
         download("Download as JSON", lambda: orjson.dumps(whole), "rheumdash-validation.json")
 
 
@@ -59,10 +60,10 @@ def recalibration(desk: Desk) -> None:
             _start(desk, "recalibrate", "Recalibrate", desk.recalibrate, level_only)
     if bundle := _made(desk, "recalibrate"):
         record = bundle.facts["recalibrations"][-1]
-        first, *rest = validation_words.recalibration_lines(record)
+        first, *rest = words.recalibration_lines(record)
         parts.lead(first)
         own_models.offer(desk, bundle)
-        _table(validation_views.before_and_after(record))
+        _table(views.before_and_after(record))
         parts.quiet(" ".join(rest))
 
 
@@ -96,13 +97,13 @@ def training(desk: Desk) -> None:
         findings.show(bundle.findings, "training")
 
 
-def needs(model: str) -> None:
-    parts.lead(cohort_needs.row_sentence(model))
+def columns(model: str) -> None:
+    parts.lead(needs.row_sentence(model))
     parts.quiet(
         "Your own headers and units will usually do. Record every input as it stood before the outcome. "
         "Leave what is unknown blank: it is estimated, and the validation says how often."
     )
-    st.html(markup.table(["Column", "Holds", "Needed", "Accepted"], cohort_needs.rows(model)))
+    st.html(markup.table(["Column", "Holds", "Needed", "Accepted"], needs.rows(model)))
 
 
 def _table(table: Table) -> None:

@@ -178,6 +178,7 @@ def recalibration_lines(record: Found) -> list[str]:
         "intercept and slope": "Level and spread were corrected{}.",
         "intercept": "Only the level was fitted{}.",
         "nothing of its own": "With too few patients{}, the whole cohort's correction stands in.",
+        "left as it was": "With too few patients{}, the figure was left as it was.",
     }
     when = " during follow-up" * (ranking_key(record["before"]) == "c_index")
     events = f"{record['patients_with_outcome']:,} had the outcome{when}"

@@ -11,9 +11,9 @@ from rheumdash.evidence import data_files
 from rheumdash.intake.text import counted
 from rheumdash.models.validation import Validation
 from rheumdash.present import sentences
-from rheumdash.present import validation_words as words
 from rheumdash.present.numbers import percent, span
-from rheumdash.present.validation_words import Found, with_limits
+from rheumdash.present.validation import words
+from rheumdash.present.validation.words import Found, with_limits
 
 _MEANINGS = {
     "auroc": "0.5 is chance, 1 is perfect",

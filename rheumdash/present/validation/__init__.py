@@ -1,0 +1,1 @@
+"""A model measured in a user's cohort: what the cohort needs, and what was found."""
