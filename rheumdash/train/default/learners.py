@@ -5,7 +5,6 @@ None resamples or weights the classes: that would spoil the probabilities.
 
 from typing import Any, Final
 
-import catboost
 import lightgbm
 import numpy as np
 import xgboost
@@ -18,6 +17,7 @@ from rheumdash.engine.arrays import Floats, logit
 from rheumdash.engine.trees import Trees
 from rheumdash.train import export
 from rheumdash.train.learner import Effort, Fitted, Learner, Sample
+from rheumdash.train.one_catboost import CatBoostClassifier
 
 # Fixed, because some of these libraries sum in an order that depends on the number of threads.
 _THREADS = 1
@@ -102,7 +102,7 @@ def _lightgbm(sample: Sample, effort: Effort) -> Fitted:
 
 
 def _catboost(sample: Sample, effort: Effort) -> Fitted:
-    model = catboost.CatBoostClassifier(
+    model = CatBoostClassifier(
         iterations=_rounds(sample, effort),
         depth=3,
         learning_rate=0.08,

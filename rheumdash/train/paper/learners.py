@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Final, Literal
 
-from catboost import CatBoostClassifier, CatBoostRegressor
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor, VotingClassifier
 from sklearn.linear_model import LogisticRegression, RidgeClassifier, RidgeCV
 from sklearn.neural_network import MLPClassifier
@@ -12,6 +11,7 @@ from sklearn.svm import SVC, LinearSVC
 from xgboost import XGBClassifier, XGBRegressor
 
 from rheumdash.train.learner import Effort
+from rheumdash.train.one_catboost import CatBoostClassifier, CatBoostRegressor
 
 Settings = Mapping[str, Any]
 
