@@ -94,10 +94,11 @@ def _tnfi_response(change: Change) -> Bundle:
 
 
 def _nonresponse(change: Change) -> Bundle:
-    """A `paper` bundle notes where a drug's figure is no patient's own risk, which may have changed."""
+    """A bundle notes where a figure is not the risk on that drug, which may have changed."""
     facts, notes = change.new.facts, {}
     for drug, note in facts.get("notes", {}).items():
-        if facts["recalibrations"][-1]["corrections"][drug]["fitted"] == "left as it was":
+        untouched = facts["recalibrations"][-1]["corrections"][drug]["fitted"] == "left as it was"
+        if untouched or facts["recipe"] == "default":
             notes[drug] = note
         elif not facts["fits"][drug]["served"]:
             notes[drug] = f"There is no model for {drug}. Its figure is one recalibrated rate for everybody."

@@ -61,7 +61,7 @@ def score(patients: Patients, bundle: Bundle, options: Options) -> Tree:
         "drugs": {drug: dict(zip(("risk", "low", "high"), figures[drug], strict=True)) for drug in MODELLED},
         **provenance(bundle, *applied.values()),
     }
-    # The paper's recipe says where a figure is not this patient's own risk.
+    # A locally trained bundle says where a figure is not this patient's risk on that drug.
     for drug, note in bundle.facts.get("notes", {}).items():
         tree["drugs"][drug]["note"] = note
     tree["explanation"] = lambda: [_explain(applied, row, code) for row, code in enumerate(patients["drug"])]

@@ -103,11 +103,27 @@ def test_progress_rises_to_the_end_and_can_stop_a_run():
         pipelines.train("tnfi_response", registry("tnfi_response"), Effort(0, True, stop))
 
 
-def test_a_drug_with_too_few_events_is_refused_with_the_number_needed():
+def test_a_drug_group_with_too_few_events_is_refused_with_the_number_needed():
+    cohort = registry("tnfi_response")
+    cohort = cohort.with_columns(
+        eular_response=cohort["eular_response"] * (1 - cohort.is_("drug", "etanercept"))
+    )
+    with pytest.raises(ValueError, match=r"etanercept.* 5 patients with the outcome are needed; there are 0"):
+        pipelines.train("tnfi_response", cohort, Effort())
+
+
+def test_a_biologic_that_a_department_never_gave_gets_the_pooled_figure_and_says_so(tmp_path):
     cohort = registry("nonresponse")
-    cohort = cohort.with_columns(ineffective=cohort["ineffective"] * (1 - cohort.is_("drug", "abatacept")))
-    with pytest.raises(ValueError, match=r"abatacept.* 5 patients with the outcome are needed; there are 0"):
-        pipelines.train("nonresponse", cohort, Effort())
+    cohort = cohort.take(np.flatnonzero(cohort.is_("drug", "certolizumab") == 0))
+    rheumdash.train_model("nonresponse", cohort, tmp_path / "trained", quick=True)
+    rheumdash.recalibrate("nonresponse", cohort, tmp_path / "moved", artifacts=tmp_path / "trained")
+    for folder in ("trained", "moved"):
+        results = rheumdash.predict(cohort, models="nonresponse", artifacts=tmp_path / folder)
+        drugs = [result["nonresponse"]["drugs"] for result in results]
+        assert [drug for drug, figures in drugs[0].items() if "note" in figures] == ["certolizumab"]
+        mean = np.mean([each["certolizumab"]["risk"] for each in drugs])
+        assert mean == pytest.approx(cohort["ineffective"].mean(), abs=0.005)
+    assert "Certolizumab" not in (tmp_path / "trained" / "nonresponse" / "findings.json").read_text()
 
 
 def test_at_the_papers_size_the_infection_model_is_calibrated_and_its_intervals_cover_the_truth():

@@ -1,6 +1,6 @@
 """What a `default` run reports: held-out performance, and what the served model does with each input."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 
 from rheumdash.clinical.patients import Patients
@@ -38,9 +38,11 @@ class Part:
         return self.fit.predictor.risk_by_interval(margin)[:, self.intervals - 1]
 
 
-def of(model: str, parts: Mapping[str, Part], effort: Effort) -> Findings:
+def of(model: str, parts: Mapping[str, Part], effort: Effort, left_out: Container[str] = ()) -> Findings:
     named = {
-        GROUP_NAMES.get(name, name.capitalize()) * (len(parts) > 1): part for name, part in parts.items()
+        GROUP_NAMES.get(name, name.capitalize()) * (len(parts) > 1): part
+        for name, part in parts.items()
+        if name not in left_out
     }
     resamples = effort.resamples
     measures, figures = [], list[AnyFigure]([_learners(named)])

@@ -1,12 +1,13 @@
 """From a run to a bundle, for each model."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Final
 
 import numpy as np
 from sklearn.linear_model import RidgeCV
 
+from rheumdash.clinical.drugs import DRUGS
 from rheumdash.clinical.patients import Patients
 from rheumdash.engine.bundle import Bundle
 from rheumdash.engine.predictor import Scorer
@@ -20,7 +21,7 @@ from rheumdash.train.default.findings import Part
 from rheumdash.train.default.fitting import Fit
 from rheumdash.train.export import export_error
 from rheumdash.train.learner import Learner, TrainingError
-from rheumdash.train.preparing import FEWEST_EVENTS, require_events
+from rheumdash.train.preparing import FEWEST_EVENTS, patients_with, require_events
 from rheumdash.train.run import Run
 
 _TNFI_LEARNERS = {
@@ -42,11 +43,16 @@ _FEWEST_ON_A_DRUG = 5
 _FITTING = 0.9
 
 
-def _bundle(model: str, run: Run, parts: Mapping[str, Part], **more: Any) -> Bundle:
+def _bundle(
+    model: str, run: Run, parts: Mapping[str, Part], stand_ins: Container[str] = (), **more: Any
+) -> Bundle:
+    """The `stand_ins` were fitted to other drugs' patients, so no findings are given in their name."""
     run.effort.progress(_FITTING, "Measuring and drawing")
     reports = {name: part.fit.report | part.held_out.discrimination() for name, part in parts.items()}
     bundle = Bundle({name: part.fit.predictor for name, part in parts.items()}, {"fits": reports, **more})
-    return replace(bundle, findings=findings.of(model, parts, run.effort)) if run.effort.findings else bundle
+    if not run.effort.findings:
+        return bundle
+    return replace(bundle, findings=findings.of(model, parts, run.effort, stand_ins))
 
 
 def _yes_or_no(fit: Fit, data: Outcomes, patients: Patients) -> Part:
@@ -118,10 +124,18 @@ def _tnfi_response(run: Run) -> Bundle:
 def _nonresponse(run: Run) -> Bundle:
     patients = nonresponse.with_features(run.patients)
     data = outcomes.yes_or_no(patients, nonresponse.PREDICTORS, patients["ineffective"])
-    drugs = {drug: [drug] for drug in nonresponse.MODELLED}
-    return _bundle(
-        "nonresponse", run, _by_drug(run, patients, dict.fromkeys(drugs, data), drugs, _NONRESPONSE_LEARNERS)
-    )
+
+    def fewest(drug: str) -> int:
+        on_it = data.keeping(patients.is_("drug", drug) == 1)
+        return min(patients_with(on_it, state) for state in (0, 1))
+
+    # Few departments use all five, so a drug that was hardly given gets the model of every course.
+    sparse = [drug for drug in nonresponse.MODELLED if fewest(drug) < _FEWEST_ON_A_DRUG]
+    drugs = {drug: DRUGS if drug in sparse else [drug] for drug in nonresponse.MODELLED}
+    parts = _by_drug(run, patients, dict.fromkeys(drugs, data), drugs, _NONRESPONSE_LEARNERS)
+    pooled = "The cohort has too few outcomes on {}. Its figure is that of all the cohort's drugs together."
+    more = {"notes": {drug: pooled.format(drug) for drug in sparse}} if sparse else {}
+    return _bundle("nonresponse", run, parts, sparse, **more)
 
 
 def _mortality(run: Run) -> Bundle:
