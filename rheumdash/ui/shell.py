@@ -16,16 +16,18 @@ from rheumdash.present.palette import CSS_VARIABLES
 from rheumdash.ui import links, parts, state, warm
 from rheumdash.ui.samples import SAMPLE_MARK
 
-_SHEETS = (Path(__file__).with_name(name).read_text(encoding="utf-8") for name in ("style.css", "charts.css"))
-_STYLE = f"<style>{CSS_VARIABLES}{''.join(_SHEETS)}</style>"
-_PRESENTATION = Path(__file__).with_name("presentation.css")
+_STYLE, _CHARTS, _PRESENTATION = (
+    Path(__file__).with_name(f"{name}.css").read_text(encoding="utf-8")
+    for name in ("style", "charts", "presentation")
+)
 _DIAGNOSIS_OF_PAGE = {"drug-choice": "ra", "tnfi-response": "ra", "mortality": "ra", "flare": "axspa"}
 _TAGS = {"stand-in": "Fictional sample", "sample": "Fictional sample", "taught": "May be a real person"}
 
 
 def show(page: Any) -> None:
     st.set_page_config(page_title=f"{page.title} · RheumDash", layout="wide", initial_sidebar_state=330)
-    st.html(_STYLE)
+    # One sheet, replaced at once: a second would outlast the switch until the page had been measured.
+    st.html(f"<style>{CSS_VARIABLES}{_STYLE}{_CHARTS}{_PRESENTATION * state.presenting()}</style>")
     st.session_state["page"] = page.url_path
     state.stand_in(_DIAGNOSIS_OF_PAGE.get(page.url_path))
     notice = links.follow(page.url_path)
@@ -110,6 +112,5 @@ def _banner(status: str) -> Any:
             label_visibility="collapsed",
             size="small",
         )
-        if st.toggle("Presentation", key="presenting", persist_state="session"):
-            st.html(_PRESENTATION)
+        st.toggle("Presentation", key="presenting", persist_state="session")
     return place
