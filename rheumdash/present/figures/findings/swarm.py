@@ -50,7 +50,7 @@ def draw(found: Swarm, beside: Sequence[Swarm] = ()) -> Any:
         legend=style.LEGEND | {"itemsizing": "constant"},
         hovermode="closest",
         shapes=[style.upright(0, dash="solid", width=1) | {"layer": "below"}],
-        xaxis=style.axis(found.label, showgrid=True, range=[min(ends) - room, max(ends) + room]),
+        xaxis=style.axis(found.label, showgrid=True, range=[min(ends) - room, max(ends) + 1.5 * room]),
         yaxis=style.rows_axis(names),
     )
 
