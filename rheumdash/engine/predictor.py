@@ -79,16 +79,14 @@ class Predictor:
         """
         reference = self.reference if reference is None else reference
         shares = self.scorer.shapley(row, reference)
-        margins = self.scorer.margin(np.vstack([row, reference]))
-        linked = link(margins)
-        gap = shares.sum(axis=1)
+        # The shares add up to the way from each reference row, so those rows need no scoring.
+        gap, nudge = shares.sum(axis=1), 1e-6
+        linked = link(self.scorer.margin(row[None]) - np.append([0, -nudge], gap))
+        own, nudged, theirs = linked[0], linked[1], linked[2:]
         # Where the shares cancel, the chord's slope is 0/0 and the tangent's takes its place.
-        nudge = 1e-6
-        tangent = (link(margins[:1] + nudge)[0] - linked[0]) / nudge
-        stretch = np.divide(
-            linked[0] - linked[1:], gap, out=np.full(len(gap), tangent), where=abs(gap) > nudge
-        )
-        return float(linked[1:].mean()), stretch @ shares / len(reference)
+        tangent = np.full(len(gap), (nudged - own) / nudge)
+        stretch = np.divide(own - theirs, gap, out=tangent, where=abs(gap) > nudge)
+        return float(theirs.mean()), stretch @ shares / len(reference)
 
 
 def bounded(link: Link, margin: Floats, variance: Floats) -> tuple[Floats, Floats, Floats]:

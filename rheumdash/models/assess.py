@@ -55,9 +55,11 @@ class Assessment:
 
 
 def _remarks(entered: Patients | Visits, derived: Patients | Visits) -> Iterator[tuple[int, str]]:
+    if not len(entered):
+        return
     for name, values in entered.columns.items():
         field = FIELDS[name]
-        for row in np.flatnonzero((values < field.usual[0]) | (values > field.usual[1])).tolist():
+        for row in ((values < field.usual[0]) | (values > field.usual[1])).nonzero()[0].tolist():
             yield row, f"{field.label} {field.show(values[row])} is extreme. It was used as given."
         if name in _DISAGREEMENT:
             for row in np.flatnonzero(abs(derived[name] - values) > _DISAGREEMENT[name]).tolist():
