@@ -19,14 +19,14 @@ _FEATURES = [
     ("`predict`, FHIR to CSV", "ra", 1000, "fhir", "rheumdash predict FILE --out OUT.csv"),
     ("`predict --explain`", "clinic", 100, "csv", "rheumdash predict FILE --explain --out OUT.json"),
     ("`report`", "history", 6, "json", "rheumdash report FILE --out OUT.pdf"),
-    ("`validate`", "cohort", 1500, "csv", "rheumdash validate infection FILE"),
-    ("`train`", "cohort", 1500, "csv", "rheumdash train infection FILE --out OUT"),
+    ("`validate`", "cohort", 1000, "csv", "rheumdash validate infection FILE"),
+    ("`train`", "cohort", 1000, "csv", "rheumdash train infection FILE --out OUT"),
     ("`read()`, CSV", "clinic", 1000, "csv", "benchmarks.library read FILE"),
     ("`predict()`", "clinic", 1000, "csv", "benchmarks.library predict FILE"),
     ("`predict_table()`", "clinic", 10_000, "csv", "benchmarks.library predict_table FILE"),
     ("`report()`", "history", 6, "json", "benchmarks.library report FILE"),
-    ("`validate()`", "cohort", 1500, "csv", "benchmarks.library validate FILE"),
-    ("`train_model()`", "cohort", 1500, "csv", "benchmarks.library train_model FILE"),
+    ("`validate()`", "cohort", 1000, "csv", "benchmarks.library validate FILE"),
+    ("`train_model()`", "cohort", 1000, "csv", "benchmarks.library train_model FILE"),
 ]
 
 

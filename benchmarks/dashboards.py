@@ -121,7 +121,7 @@ def edit(plan: Plan) -> str:
         _build_floor(browser, plan)
         servers = {side: running.enter_context(started(side, plan)) for side in _SERVERS}
         for title in _EDITS:
-            turns = _edit_in_turn(browser, servers, title, 3 if plan.quick else 13)
+            turns = _edit_in_turn(browser, servers, title, 3 if plan.quick else 11)
             for part, targets in (
                 ("repaint", {"times_as_fast": 2.5, "times_the_floor": 1.4}),
                 ("answer", {}),

@@ -29,13 +29,15 @@ def _patient(visit: Visit, file: Path) -> Figures:
 
 def _clinic_list(visit: Visit, file: Path) -> Figures:
     visit.go("Clinic list")
-    return {
+    figures = {
         "Clinic list: upload to scores": visit.upload(file),
         "Clinic list: sort": visit.click(visit.page.locator('[data-do="sort:infection"]')),
         **{
             f"Clinic list: export to {kind}": visit.download(f"Export to {kind}") for kind in ("CSV", "Excel")
         },
     }
+    visit.go("Start")
+    return figures
 
 
 def _your_data(visit: Visit, file: Path) -> Figures:
@@ -48,13 +50,14 @@ def _your_data(visit: Visit, file: Path) -> Figures:
             start, "[role=tabpanel] [data-testid=stDownloadButton]"
         )
     visit.open_tab("Validation")
+    visit.go("Start")
     return figures
 
 
 _WITH_A_FILE: list[tuple[Callable[[Visit, Path], Figures], str, int, str]] = [
     (_patient, "history", 6, "json"),
     (_clinic_list, "clinic", 1000, "csv"),
-    (_your_data, "cohort", 1500, "csv"),
+    (_your_data, "cohort", 1000, "csv"),
 ]
 
 
