@@ -44,7 +44,7 @@ FEATURES: Final = by_name(
 INPUTS: Final = FEATURES | by_name(
     *(
         Feature(name, 0)
-        for name in ("diagnosis_year", "foreign_national", "on_btsdmard", "acpa_positive", "haq")
+        for name in ("study_diagnosis_year", "foreign_national", "on_btsdmard", "acpa_positive", "haq")
     ),
     Feature("diagnosis_delay_years", 0, log=True),
 )

@@ -87,7 +87,9 @@ def _followed(
         "followup_years": np.minimum(lived, columns["censored_years"]),
         "chronic_kidney_disease": cohort.kidney_disease(columns),
         # Follow-up ended on one day for all, so its planned length gives the year.
-        "diagnosis_year": np.floor(given["calendar"]["last_diagnosis"]["value"] - columns["censored_years"]),
+        "study_diagnosis_year": np.floor(
+            given["calendar"]["last_diagnosis"]["value"] - columns["censored_years"]
+        ),
         **paper_only.draw(given["paper_only"], given["paper_only_follows"], columns, rng),
     }
     return cohort.as_patients(columns | followed, "ra"), rates

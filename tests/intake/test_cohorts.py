@@ -172,7 +172,12 @@ def test_rows_that_are_not_clearly_courses_are_refused_with_the_rule(read_rows, 
 
 
 @pytest.mark.parametrize(
-    ("header", "name"), [("DIAGNOSIS_YEAR", "diagnosis_year"), ("Diagnosis year", "years_since_diagnosis")]
+    ("header", "name"),
+    [
+        ("STUDY_DIAGNOSIS_YEAR", "study_diagnosis_year"),
+        ("diagnosis_year", "years_since_diagnosis"),
+        ("Diagnosis year", "years_since_diagnosis"),
+    ],
 )
 def test_a_year_of_diagnosis(read_rows, header, name):
-    assert column(read_rows(header, "2010"), name) == [2010 if name == "diagnosis_year" else 15.95]
+    assert column(read_rows(header, "2010"), name) == [2010 if name == "study_diagnosis_year" else 15.95]

@@ -64,7 +64,7 @@ def test_out_of_bag_error_is_that_of_new_patients_and_importance_finds_the_varia
 def test_a_weak_risk_factor_beside_a_strong_one_keeps_a_positive_importance():
     cohort = simulator.simulate(1461, np.random.default_rng(1))
     rows = np.column_stack(
-        [cohort[name] for name in ("esr_mm_h", "age", "sex", "rf_positive", "diagnosis_year")]
+        [cohort[name] for name in ("esr_mm_h", "age", "sex", "rf_positive", "study_diagnosis_year")]
     )
     effort = Effort(quick=True)
     forest = forests.grow(rows, cohort["followup_years"], cohort["died"], forests.LOG_RANK_SCORE, effort)
@@ -119,7 +119,7 @@ def test_the_added_variables_and_the_pearl_like_cohort_follow_the_papers_table()
     madrid = simulator.simulate(10_000, np.random.default_rng(0))
     assert np.isnan(madrid["haq"]).mean() == pytest.approx(0.257, abs=0.015)
     assert madrid["foreign_national"].mean() == pytest.approx(0.206, abs=0.015)
-    assert (madrid["diagnosis_year"] <= 2005).mean() == pytest.approx(0.42, abs=0.08)
+    assert (madrid["study_diagnosis_year"] <= 2005).mean() == pytest.approx(0.42, abs=0.08)
     pearl = simulator.pearl_like(np.random.default_rng(0))
     assert len(pearl) == 280
     assert np.nanmean(pearl["acpa_positive"]) == pytest.approx(0.839, abs=0.05)
