@@ -24,15 +24,10 @@ class Shot(NamedTuple):
 
 
 SHOTS = {
-    "start": Shot("", "table"),
-    "patient": Shot("patient"),
     "drug-choice": Shot("drug-choice", ".rd-plot"),
-    "drug-choice-dark": Shot("drug-choice", ".rd-plot", "dark"),
     "tnfi-response": Shot("tnfi-response"),
-    "mortality": Shot("mortality"),
-    "flare": Shot("flare"),
-    "clinic-list": Shot("clinic-list"),
-    "learn": Shot("learn"),
+    "mortality": Shot("mortality", theme="dark"),
+    "learn": Shot("learn?experiment=thresholds"),
     "evidence": Shot("evidence"),
     "your-data": Shot("your-data"),
 }
