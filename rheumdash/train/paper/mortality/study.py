@@ -14,8 +14,8 @@ from rheumdash.train.paper.mortality.forest import LOG_RANK, LOG_RANK_SCORE, For
 from rheumdash.train.run import Run
 
 CANDIDATES: Final = (
-    "age", "esr_mm_h", "admissions_2y", "study_diagnosis_year", "foreign_national", "rf_positive", "on_btsdmard",
-    "diagnosis_delay_years", "sex", "acpa_positive", "haq",
+    "age", "esr_mm_h", "admissions_2y", "study_diagnosis_year", "foreign_national", "rf_positive",
+    "on_btsdmard", "diagnosis_delay_years", "sex", "acpa_positive", "haq",
 )  # fmt: skip
 MOST_MISSING: Final = 0.2
 LEAST_RELATIVE_IMPORTANCE: Final = 0.01
