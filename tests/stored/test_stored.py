@@ -7,8 +7,11 @@ from pathlib import Path
 import pytest
 
 import rheumdash
+from rheumdash.models.shelf import MODELS, Shelf
+from rheumdash.present.card import card
 
-RELEASED = sorted(Path(__file__).parent.glob("format_*"))
+HERE = Path(__file__).parent
+RELEASED = sorted(HERE.glob("format_*"))
 
 
 @pytest.fixture(params=RELEASED, ids=lambda folder: folder.name)
@@ -23,11 +26,20 @@ def test_saved_patients_open_whole(stored, name):
     )
 
 
-def test_saved_bundles_predict_what_they_did(stored):
-    results = rheumdash.predict(stored / "patients.json", artifacts=stored / "models")
+@pytest.mark.parametrize("models", ["format_1/models", "bundles_2/models.zip"])
+def test_saved_bundles_predict_what_they_did(models):
+    stored = (HERE / models).parent
+    results = rheumdash.predict(HERE / "format_1" / "patients.json", artifacts=HERE / models)
     for patient, figures in json.loads((stored / "predictions.json").read_bytes()).items():
         now = {path: reduce(dict.get, path.split("."), results[int(patient)]) for path in figures}
         assert now == pytest.approx(figures, abs=1e-6)
+
+
+def test_saved_findings_still_make_a_card():
+    shelf = Shelf.at(HERE / "bundles_2" / "models.zip")
+    assert all(shelf[model].findings.figures for model in MODELS)
+    assert "recalibrated" in card(shelf["infection"])
+    assert shelf["mortality"].findings.departures[0].step in card(shelf["mortality"])
 
 
 def test_a_saved_mapping_still_applies(stored):
