@@ -108,4 +108,6 @@ def _score_group(group: str, applied: Applied, bundle: Bundle) -> Tree:
 
 def _explain(applied: dict[str, Applied], group: str, row: int) -> Record:
     link = applied[group].predictor.probability
-    return explanation(applied[group], row, link, f"{group}.probability", "Average patient on a TNF inhibitor")
+    return explanation(
+        applied[group], row, link, f"{group}.probability", "Average patient on a TNF inhibitor"
+    )
