@@ -57,7 +57,8 @@ class Seat:
         """Pages that lack the sentence which the library gives for the same patient."""
         results = (rheumdash.predict(record, models=["infection"])[0] for record, _ in self.pages)
         due = (sentences.infection(result["infection"]) for result in results)
-        return sum(sentence not in page for sentence, (_, page) in zip(due, self.pages, strict=True))
+        shown = (re.sub("<[^>]*>", "", page) for _, page in self.pages)
+        return sum(sentence not in text for sentence, text in zip(due, shown, strict=True))
 
 
 def measure(folder: Path, plan: Plan = FULL) -> Report:
