@@ -33,6 +33,7 @@ _FIRST_PAGE = "Drug choice"
 READING_MS = 5000
 # The plain stack takes seconds an edit on Mortality. Past this many in all, it sits out.
 _PATIENCE = 10
+_WORK = {"server": "Server", "browser": "Scripts and paint", "layout": "Style and layout"}
 _CENSUS = """() => {
   const all = (selector, root = document) => [...root.querySelectorAll(selector)];
   const counts = { tabs: all("[role=tab]").length };
@@ -97,7 +98,7 @@ def _build_floor(browser: Browser, plan: Plan) -> list[str]:
 
 def start(plan: Plan) -> str:
     """Each first visit is in a new process and a new browser, so that no other page has paid for it."""
-    to_chart, first_visits = defaultdict(list), []
+    to_chart, first_visits, profile = defaultdict(list), [], []
     with chromium() as browser:
         others = [title for title in _build_floor(browser, plan) if title != _FIRST_PAGE]
         for turn, title in enumerate(others[: 1 if plan.quick else None]):
@@ -108,11 +109,14 @@ def start(plan: Plan) -> str:
                     to_chart[side].append(visit.arrive(_address(server, _FIRST_PAGE), CHART) - since)
                     if side == "ours":
                         visit.page.wait_for_timeout(READING_MS)
+                        before = _work(visit, server)
                         first_visits.append(Row(f"First visit to {title}", visit.go(title), most_seconds=0.5))
+                        spent = _work(visit, server, before)
+                        profile.append([title, *(round(1000 * spent[part]) for part in _WORK)])
     sides = {side: median(seconds) for side, seconds in to_chart.items()}
-    return table.against_targets(
-        [Row("Process start to first chart", **sides, times_the_floor=1.3), *first_visits]
-    )
+    rows = [Row("Process start to first chart", **sides, times_the_floor=1.3), *first_visits]
+    header = ["Processor ms a first visit", *_WORK.values()]
+    return f"{table.against_targets(rows)}\n\n{table.markdown(header, profile)}"
 
 
 def edit(plan: Plan) -> str:
@@ -130,12 +134,11 @@ def edit(plan: Plan) -> str:
                 rows.append(Row(f"{title}: edit to {part}", **sides, **targets))
             spent = (
                 round(1000 * mean(turn[part] for turn in turns[side]))
-                for part in ("server", "browser", "layout")
+                for part in _WORK
                 for side in ("ours", "floor")
             )
             profile.append([title, *spent])
-    parts = ("Server", "Scripts and paint", "Style and layout")
-    header = ["Processor ms an edit", *(name for part in parts for name in (part, "Floor's"))]
+    header = ["Processor ms an edit", *(name for part in _WORK.values() for name in (part, "Floor's"))]
     return f"{table.against_targets(rows[::2] + rows[1::2])}\n\n{table.markdown(header, profile)}"
 
 
@@ -157,12 +160,15 @@ def _edit_in_turn(
     return {side: each[2:] for side, each in turns.items()}
 
 
-def _one_edit(visit: Visit, server: Server, field: str, value: int) -> Figures:
-    def work() -> Figures:
-        return visit.work() | {"server": sum(psutil.Process(server.pid).cpu_times()[:2])}
+def _work(visit: Visit, server: Server, since: Figures | None = None) -> Figures:
+    """Processor seconds that the server and the page have spent."""
+    spent = visit.work() | {"server": sum(psutil.Process(server.pid).cpu_times()[:2])}
+    return {part: seconds - (since[part] if since else 0) for part, seconds in spent.items()}
 
+
+def _one_edit(visit: Visit, server: Server, field: str, value: int) -> Figures:
     box = visit.page.locator(f'[class*="st-key-field_{field}"] input').first
     box.fill(str(value))
-    before = work()
+    before = _work(visit, server)
     answer, _, repaint = visit.timed(lambda: box.press("Enter"), ANSWER, WATERFALL)
-    return {"answer": answer, "repaint": repaint} | {part: now - before[part] for part, now in work().items()}
+    return {"answer": answer, "repaint": repaint} | _work(visit, server, before)
