@@ -7,6 +7,12 @@ from playwright.sync_api import sync_playwright
 
 from tests.browser.driver import CHROMIUM, Dashboard, launch, serve
 
+# Even headless, Chromium would start a process for its own toolbar in every visitor's window.
+OWN_PAGES = (
+    "InitialWebUI", "PreloadTopChromeWebUI", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup",
+    "WebUIOmniboxPopup", "WebUIReloadButton",
+)  # fmt: skip
+
 
 def require(program, reason):
     """A program that is missing skips its tests, except in CI."""
@@ -18,7 +24,7 @@ def require(program, reason):
 def browser():
     require(CHROMIUM, "no chromium on PATH or in $CHROMIUM")
     with sync_playwright() as playwright:
-        yield launch(playwright)
+        yield launch(playwright, f"--disable-features={','.join(OWN_PAGES)}")
 
 
 @pytest.fixture(scope="session")

@@ -46,7 +46,7 @@ def wait_until(condition, what, pause=time.sleep):
     return value
 
 
-def launch(playwright):
+def launch(playwright, *flags):
     quiet = [
         "--disable-background-networking",
         "--disable-component-update",
@@ -55,7 +55,7 @@ def launch(playwright):
         # Whatever a page under test asks for, nothing leaves this machine.
         "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     ]
-    return playwright.chromium.launch(executable_path=CHROMIUM, args=quiet)
+    return playwright.chromium.launch(executable_path=CHROMIUM, args=[*quiet, *flags])
 
 
 @contextmanager
